@@ -1,0 +1,17 @@
+/* The compiler extensions that the project relies on. GCC and Clang both have them. */
+#pragma once
+
+#include <stddef.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+#define COLD __attribute__((cold, noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* Both evaluate an argument twice. */
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))

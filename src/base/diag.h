@@ -1,0 +1,23 @@
+/* Messages to the user: one line each on stderr, after whatever the program has printed so far. */
+#pragma once
+
+#include "base/compiler.h"
+
+/* A place in one of the user's files. `file` is NULL for the command line, `line` 0 for a file as a whole. */
+typedef struct {
+  const char *file;
+  long line;
+} Place;
+
+/* The word that starts each message; "sluice" until a tool sets its own name. */
+extern const char *diag_program;
+
+void inform(const char *format, ...) PRINTF_LIKE(1, 2);
+void warning(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* These end the process with status 1. */
+_Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2) COLD;
+_Noreturn void fatal_at(Place place, const char *format, ...) PRINTF_LIKE(2, 3) COLD;
+
+/* Flushes every stream and ends the process. Unlike exit(), it does not mean "this rank" inside a simulation. */
+_Noreturn void terminate(int status);

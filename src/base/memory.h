@@ -1,0 +1,17 @@
+/* Allocation that ends the process with a message instead of returning NULL. */
+#pragma once
+
+#include "base/compiler.h"
+
+#define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
+
+void *xmalloc(size_t bytes) ALLOCATES;
+void *xcalloc(size_t count, size_t item_bytes) ALLOCATES;
+void *xrealloc(void *memory, size_t count, size_t item_bytes) ALLOCATES;
+void *xmemdup(const void *memory, size_t bytes) ALLOCATES;
+char *xstrdup(const char *text) ALLOCATES;
+char *xstrndup(const char *text, size_t length) ALLOCATES;
+char *xformat(const char *format, ...) PRINTF_LIKE(1, 2) ALLOCATES;
+
+/* Zeroed address space that costs memory only where it is touched. */
+void *memory_reserve(size_t bytes) ALLOCATES;
