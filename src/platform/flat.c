@@ -1,0 +1,24 @@
+/* Each host has one cable to a switch, which may be a backbone link that all traffic crosses. */
+#include "platform/topology.h"
+
+static bool flat_shape(Cluster *cluster, const char *parameters, TopologySize *size)
+{
+  (void)parameters;
+  size->hosts = size->nodes = size->cables = cluster->host_count;
+  return true;
+}
+
+/* No link counts twice, even from a host to itself. */
+static void flat_route(const Cluster *cluster, uint32_t from, uint32_t to, Route *route)
+{
+  route_limiter(route, cluster, from);
+  route_cable(route, cluster, from, DIRECTION_UP);
+  if (cluster->backbone != NO_LINK)
+    VECTOR_PUSH(route->links, cluster->backbone);
+  if (from != to || cluster->directions == 2)
+    route_cable(route, cluster, to, DIRECTION_DOWN);
+  if (from != to)
+    route_limiter(route, cluster, to);
+}
+
+const Topology flat_topology = {"FLAT", "", flat_shape, flat_route};

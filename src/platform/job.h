@@ -1,0 +1,32 @@
+/* What smpirun hands to the runtime: the settings, the platform and the placement of ranks. It travels on a file
+ * descriptor, so that the runtime loads no XML or Lua library into the user's program. */
+#pragma once
+
+#include "platform/platform.h"
+
+/* The environment variable that holds the descriptor's number. */
+#define JOB_VARIABLE "SLUICE_JOB"
+/* The one that holds what LD_PRELOAD was before smpirun added the runtime. */
+#define PRELOAD_VARIABLE "SLUICE_USER_PRELOAD"
+
+enum { MOST_RANKS = 1 << 24 };
+
+typedef VECTOR(HostId) HostList;
+
+typedef struct {
+  const Platform *platform;
+  int rank_count;
+  HostList slots; /* ranks take them in turn; when it is empty, the platform's hosts */
+  bool quiet;     /* no closing line with the simulated time */
+} Job;
+
+static inline HostId job_host(const Job *job, int rank)
+{
+  return job->slots.count ? job->slots.items[(size_t)rank % job->slots.count]
+                          : (HostId)rank % platform_host_count(job->platform);
+}
+
+/* Returns a descriptor that survives exec. The settings in force go with it. */
+int job_send(const Job *job);
+/* Applies the job's settings, and closes the descriptor. */
+Job job_receive(int descriptor);

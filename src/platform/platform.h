@@ -1,0 +1,55 @@
+/* A machine: its hosts, its links and the routes between hosts. Nothing here knows of time.
+ * Hosts and links are numbered from 0 in the order of their declaration. */
+#pragma once
+
+#include "base/vector.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef uint32_t HostId;
+typedef uint32_t LinkId;
+
+#define NO_HOST UINT32_MAX
+#define NO_LINK UINT32_MAX
+
+enum { HOST_NAME_BYTES = 128 };
+
+typedef struct Platform Platform;
+
+typedef enum { SHARING_SHARED, SHARING_SPLITDUPLEX, SHARING_FATPIPE } Sharing;
+
+typedef struct {
+  double speed; /* flop/s of one core */
+  uint32_t cores;
+} HostTraits;
+
+/* Each direction of a split-duplex link has a LinkId of its own. */
+typedef struct {
+  double bandwidth, latency;
+  Sharing sharing;
+} LinkTraits;
+
+typedef struct {
+  VECTOR(LinkId) links;
+  double latency; /* beyond that of its links */
+} Route;
+
+uint32_t platform_host_count(const Platform *platform);
+uint32_t platform_link_count(const Platform *platform);
+
+HostTraits platform_host(const Platform *platform, HostId host);
+LinkTraits platform_link(const Platform *platform, LinkId link);
+double platform_top_speed(const Platform *platform);
+
+/* Returns `name`. */
+char *platform_host_name(const Platform *platform, HostId host, char name[HOST_NAME_BYTES]);
+/* NO_HOST when there is none of that name. */
+HostId platform_find_host(const Platform *platform, const char *name);
+
+/* NULL when the host has no such property. */
+const char *platform_host_property(const Platform *platform, HostId host, const char *key);
+bool platform_any_host_has(const Platform *platform, const char *key);
+
+/* Replaces the contents of `route`. It is fatal when the platform has none. */
+void platform_route(const Platform *platform, HostId from, HostId to, Route *route);
