@@ -1,0 +1,43 @@
+/* Actors: user-level threads that run one at a time, in virtual time.
+ *
+ * There is no scheduler context. An actor that blocks runs the event loop itself until some actor is ready, and
+ * jumps straight to it. */
+#pragma once
+
+#include "kernel/stack.h"
+
+typedef struct Actor {
+  void *context; /* NULL until it first runs */
+  struct Actor *next_ready;
+  void *owner; /* for the layers above */
+  bool blocked;
+  void (*run)(struct Actor *actor);
+  StackPool *stacks;
+  Stack stack;
+} Actor;
+
+/* Outside actors_run(), a stand-in for the caller with no owner. */
+extern Actor *actor_current;
+
+/* Makes an actor ready. It takes a stack when it first runs; `run` must end by calling actor_exit(). */
+void actor_start(Actor *actor, void (*run)(Actor *actor), void *owner, StackPool *stacks);
+
+/* Ends the current actor. `dispose`, unless NULL, may free it. */
+_Noreturn void actor_exit(void (*dispose)(Actor *actor));
+
+/* Returns after actor_wake(). */
+void actor_block(void);
+/* Does nothing to an actor that is not blocked. */
+void actor_wake(Actor *actor);
+
+/* Lets the other ready actors run first; no time passes. */
+void actor_yield(void);
+/* A positive delay lasts at least the clock's precision. */
+void actor_sleep(double seconds);
+/* Like actor_sleep(), but actor_wake() ends it early. */
+void actor_doze(double seconds);
+
+size_t actors_ready(void);
+
+/* Runs the simulation until no actor is ready and no event is pending. */
+void actors_run(void);

@@ -1,0 +1,436 @@
+/* The allocation is max-min fair exactly when no resource is overloaded, and each share is at its ceiling or is held
+ * by a full resource on which no share has a higher level. A change marks the resources where that may have ceased
+ * to be true as unsettled. They are settled lowest level first, since a change at one level cannot affect a lower
+ * one. A change stops spreading at any resource that holds no share and still has room.
+ *
+ * Two devices keep a resource with F shares at O(log F) a change:
+ * - The shares that it holds have one level, so they progress on one virtual clock and their order of finishing
+ *   stays fixed.
+ * - In a crowd, a share whose other resources have plenty of room is "loose": it is booked there above its true
+ *   level, and is left alone until the level passes that booking or one of those resources runs short. */
+#include "kernel/solver.h"
+
+#include "base/pool.h"
+#include "base/vector.h"
+
+#include <math.h>
+
+/* Levels and loads closer than this ratio are equal: ties are common, and rounding must not break them. */
+#define TIE (1 + 1e-10)
+#define LOOSE_MARGIN 2.0
+#define LOOSE_FILL 0.9
+enum { CROWD = 16 };
+
+struct Bottleneck {
+  double level;
+  double weight;       /* of the shares that it holds */
+  double clock, since; /* the integral of the level, up to that time */
+  Use *exact;          /* held shares that are booked at `level` */
+  Heap loose;          /* the others, by booked level */
+  Heap finishing;      /* all of them, by the reading of `clock` at which they end */
+  bool changed;
+  Event event;
+};
+
+typedef struct {
+  double level, weight;
+} Guest;
+
+static Heap unsettled;
+static VECTOR(Bottleneck *) changed;
+static VECTOR(Share *) at_ceiling; /* their ends are not scheduled yet */
+static VECTOR(Guest) guests;
+
+/* ---- Bookings ---- */
+
+static inline void link_use(Use **list, Use *use)
+{
+  use->next = *list;
+  use->back = list;
+  if (*list)
+    (*list)->back = &use->next;
+  *list = use;
+}
+
+static inline void unlink_use(Use *use)
+{
+  *use->back = use->next;
+  if (use->next)
+    use->next->back = use->back;
+}
+
+static inline bool overloaded(const Resource *resource) { return resource->guest_load > resource->capacity * TIE; }
+
+/* Nothing below `level` has changed for the resource. */
+static inline void unsettle(Resource *resource, double level)
+{
+  resource->key_is_level = false;
+  if (!heap_holds(&resource->unsettled))
+    heap_insert(&unsettled, &resource->unsettled, level);
+  else if (level < heap_key(&unsettled, &resource->unsettled))
+    heap_update(&unsettled, &resource->unsettled, level);
+}
+
+static inline void load_rose(Resource *resource, double from_level, double to_level)
+{
+  resource->guest_top = GREATER(resource->guest_top, to_level);
+  if (resource->bottleneck || overloaded(resource))
+    unsettle(resource, from_level);
+}
+
+static inline void load_fell(Resource *resource)
+{
+  resource->key_is_level = false;
+  if (resource->bottleneck)
+    unsettle(resource, resource->bottleneck->level);
+}
+
+static inline void add_guest(Use *use, double level)
+{
+  link_use(&use->resource->guests, use);
+  use->resource->guest_load += use->weight * level;
+}
+
+static inline void remove_guest(Use *use, double level)
+{
+  Resource *resource = use->resource;
+  unlink_use(use);
+  resource->guest_load -= use->weight * level;
+  if (!resource->guests)
+    resource->guest_load = resource->guest_top = 0;
+}
+
+static void book(Share *share, double level)
+{
+  double former = share->level;
+  share->level = level;
+  for (Use *use = share->uses, *end = use + share->use_count; use < end; use++) {
+    if (use == share->held)
+      continue;
+    use->resource->guest_load += use->weight * (level - former);
+    if (level > former)
+      load_rose(use->resource, former, level);
+    else
+      load_fell(use->resource);
+  }
+}
+
+/* ---- Holding and releasing ---- */
+
+static void finish_held_shares(Event *event);
+
+static inline Bottleneck *holder(const Share *share) { return share->held->resource->bottleneck; }
+
+static inline double clock_reading(const Bottleneck *bottleneck)
+{
+  return bottleneck->clock + bottleneck->level * (clock_now - bottleneck->since);
+}
+
+static inline void mark_changed(Bottleneck *bottleneck)
+{
+  if (!bottleneck->changed)
+    VECTOR_PUSH(changed, bottleneck);
+  bottleneck->changed = true;
+}
+
+static Bottleneck *bottleneck_create(double level)
+{
+  Bottleneck *bottleneck = pool_take(sizeof *bottleneck);
+  bottleneck->level = level;
+  bottleneck->weight = bottleneck->clock = 0;
+  bottleneck->since = clock_now;
+  bottleneck->exact = NULL;
+  bottleneck->loose = bottleneck->finishing = (Heap){0};
+  bottleneck->changed = false;
+  bottleneck->event = (Event){.fire = finish_held_shares};
+  return bottleneck;
+}
+
+static void bottleneck_destroy(Bottleneck *bottleneck)
+{
+  event_cancel(&bottleneck->event);
+  heap_destroy(&bottleneck->loose);
+  heap_destroy(&bottleneck->finishing);
+  pool_give(bottleneck, sizeof *bottleneck);
+}
+
+/* The use is in no list, and the share's work is up to date. */
+static void hold(Use *use)
+{
+  Bottleneck *bottleneck = use->resource->bottleneck;
+  use->share->held = use;
+  link_use(&bottleneck->exact, use);
+  bottleneck->weight += use->weight;
+  heap_insert(&bottleneck->finishing, &use->share->finishing, clock_reading(bottleneck) + use->share->work);
+  mark_changed(bottleneck);
+}
+
+/* Leaves the held use in no list, and the share's work up to date. */
+static void let_go(Share *share)
+{
+  Use *use = share->held;
+  Bottleneck *bottleneck = holder(share);
+  share->work = heap_key(&bottleneck->finishing, &share->finishing) - clock_reading(bottleneck);
+  heap_remove(&bottleneck->finishing, &share->finishing);
+  if (heap_holds(&share->loose))
+    heap_remove(&bottleneck->loose, &share->loose);
+  else
+    unlink_use(use);
+  share->held = NULL;
+  bottleneck->weight -= use->weight;
+  mark_changed(bottleneck);
+  if (!bottleneck->finishing.count)
+    use->resource->bottleneck = NULL;
+  load_fell(use->resource);
+}
+
+/* Makes the share a guest everywhere, and brings its work up to date. */
+static void release(Share *share)
+{
+  Use *use = share->held;
+  if (!use) {
+    event_cancel(&share->event);
+    share->work -= share->ceiling * (clock_now - share->since);
+    return;
+  }
+  let_go(share);
+  add_guest(use, share->level);
+  use->resource->guest_top = GREATER(use->resource->guest_top, share->level);
+}
+
+static void run_at_ceiling(Share *share)
+{
+  share->since = clock_now;
+  VECTOR_PUSH(at_ceiling, share);
+}
+
+/* ---- Loose shares ---- */
+
+static bool loosen(Share *share, Bottleneck *bottleneck)
+{
+  double booking = LESSER(LOOSE_MARGIN * bottleneck->level, share->ceiling);
+  for (const Use *use = share->uses, *end = use + share->use_count; use < end; use++) {
+    const Resource *resource = use->resource;
+    if (use != share->held &&
+        (resource->bottleneck || heap_holds(&resource->unsettled) ||
+         resource->guest_load + use->weight * (booking - share->level) > LOOSE_FILL * resource->capacity))
+      return false;
+  }
+  book(share, booking);
+  unlink_use(share->held);
+  heap_insert(&bottleneck->loose, &share->loose, booking);
+  return true;
+}
+
+static void tighten(Share *share)
+{
+  Bottleneck *bottleneck = holder(share);
+  heap_remove(&bottleneck->loose, &share->loose);
+  link_use(&bottleneck->exact, share->held);
+}
+
+/* ---- Settling one resource ---- */
+
+/* Lists the guests at their true levels, and clears the resource's sums of rounding errors. */
+static void survey_guests(Resource *resource)
+{
+  double load = 0, top = 0;
+  guests.count = 0;
+  for (const Use *use = resource->guests; use; use = use->next) {
+    Share *share = use->share;
+    if (heap_holds(&share->loose)) {
+      tighten(share);
+      book(share, holder(share)->level);
+    }
+    VECTOR_PUSH(guests, (Guest){share->level, use->weight});
+    load += use->weight * share->level;
+    top = GREATER(top, share->level);
+  }
+  resource->guest_load = load;
+  resource->guest_top = top;
+}
+
+/* Raises the level from below: each pass sets aside the guests that stop short of it. */
+static double fill(double room, double held_weight)
+{
+  double level = 0;
+  for (size_t count = guests.count, before = count + 1; count < before;) {
+    double weight = held_weight;
+    before = count;
+    count = 0;
+    for (size_t i = 0; i < before; i++) {
+      Guest guest = guests.items[i];
+      if (guest.level <= level) {
+        room -= guest.weight * guest.level;
+      } else {
+        weight += guest.weight;
+        guests.items[count++] = guest;
+      }
+    }
+    if (weight <= 0)
+      return INFINITY;
+    before += level == 0; /* the first pass only finds a level to start from */
+    level = GREATER(level, room / weight);
+  }
+  return level;
+}
+
+/* The level at which the resource is full, if its guests stay as they are; infinite when it never is. */
+static double full_level(Resource *resource)
+{
+  const Bottleneck *bottleneck = resource->bottleneck;
+  if (bottleneck) {
+    double level = (resource->capacity - resource->guest_load) / bottleneck->weight;
+    if (level * TIE >= resource->guest_top)
+      return level;
+  } else if (!overloaded(resource)) {
+    return INFINITY;
+  }
+  survey_guests(resource);
+  if (!bottleneck && !overloaded(resource))
+    return INFINITY;
+  return fill(resource->capacity, bottleneck ? bottleneck->weight : 0);
+}
+
+static void capture_guests_above(Resource *resource, double level)
+{
+  double top = 0;
+  for (Use *use = resource->guests, *next; use; use = next) {
+    Share *share = use->share;
+    next = use->next;
+    if (share->level <= level * TIE) {
+      top = GREATER(top, share->level);
+      continue;
+    }
+    if (!resource->bottleneck)
+      resource->bottleneck = bottleneck_create(level);
+    release(share);
+    remove_guest(use, share->level);
+    hold(use);
+    book(share, level);
+  }
+  resource->guest_top = top;
+}
+
+static void move_held_shares(Bottleneck *bottleneck, double level)
+{
+  bottleneck->clock = clock_reading(bottleneck);
+  bottleneck->since = clock_now;
+  bottleneck->level = level;
+  mark_changed(bottleneck);
+  while (bottleneck->loose.count && bottleneck->loose.entries[0].key < level)
+    tighten(CONTAINER_OF(bottleneck->loose.entries[0].slot, Share, loose));
+  bool crowded = bottleneck->finishing.count >= CROWD;
+  for (Use *use = bottleneck->exact, *next; use; use = next) {
+    Share *share = use->share;
+    next = use->next;
+    if (share->ceiling < level) {
+      book(share, share->ceiling);
+      release(share);
+      run_at_ceiling(share);
+    } else if (!crowded || !loosen(share, bottleneck)) {
+      book(share, level);
+    }
+  }
+}
+
+static void settle_lowest(void)
+{
+  Resource *resource = CONTAINER_OF(unsettled.entries[0].slot, Resource, unsettled);
+  double level = resource->key_is_level ? unsettled.entries[0].key : full_level(resource);
+  double former = resource->bottleneck ? resource->bottleneck->level : INFINITY;
+  /* A rise takes effect at once, so that others see it. A fall waits its turn: something lower may relieve it. */
+  if (level < former) {
+    heap_update(&unsettled, &resource->unsettled, level);
+    resource->key_is_level = true;
+    if (unsettled.entries[0].key * TIE < level)
+      return;
+  }
+  heap_remove(&unsettled, &resource->unsettled);
+  if (resource->bottleneck && (level > former * TIE || level * TIE < former))
+    move_held_shares(resource->bottleneck, level);
+  if (resource->guest_top > level * TIE)
+    capture_guests_above(resource, level);
+}
+
+/* ---- Starts and ends ---- */
+
+static void finish(Share *share)
+{
+  const Use *held = share->held;
+  if (held)
+    let_go(share);
+  for (Use *use = share->uses, *end = use + share->use_count; use < end; use++) {
+    if (use != held) {
+      remove_guest(use, share->level);
+      load_fell(use->resource);
+    }
+  }
+  share->done(share);
+}
+
+static void finish_at_ceiling(Event *event) { finish(CONTAINER_OF(event, Share, event)); }
+
+static double next_finish(const Bottleneck *bottleneck)
+{
+  return bottleneck->since + (bottleneck->finishing.entries[0].key - bottleneck->clock) / bottleneck->level;
+}
+
+static void finish_held_shares(Event *event)
+{
+  Bottleneck *bottleneck = CONTAINER_OF(event, Bottleneck, event);
+  mark_changed(bottleneck);
+  while (bottleneck->finishing.count && clock_has_reached(next_finish(bottleneck)))
+    finish(CONTAINER_OF(bottleneck->finishing.entries[0].slot, Share, finishing));
+}
+
+void share_start(Share *share)
+{
+  Use *lowest = NULL, *end = share->uses + share->use_count;
+  share->level = share->ceiling;
+  share->held = NULL;
+  share->finishing = share->loose = (HeapSlot){0};
+  share->event = (Event){.fire = finish_at_ceiling};
+  for (Use *use = share->uses; use < end; use++) {
+    const Bottleneck *bottleneck = use->resource->bottleneck;
+    if (bottleneck && bottleneck->level < share->level) {
+      share->level = bottleneck->level;
+      lowest = use;
+    }
+  }
+  for (Use *use = share->uses; use < end; use++) {
+    use->share = share;
+    if (use != lowest) {
+      add_guest(use, share->level);
+      load_rose(use->resource, 0, share->level);
+    }
+  }
+  if (lowest) {
+    hold(lowest);
+    unsettle(lowest->resource, 0);
+  } else {
+    run_at_ceiling(share);
+  }
+}
+
+double share_level(const Share *share) { return share->held ? holder(share)->level : share->ceiling; }
+
+void solver_settle(void)
+{
+  while (unsettled.count)
+    settle_lowest();
+  for (size_t i = 0; i < at_ceiling.count; i++) {
+    Share *share = at_ceiling.items[i];
+    if (!share->held)
+      event_schedule(&share->event, clock_now + share->work / share->ceiling);
+  }
+  for (size_t i = 0; i < changed.count; i++) {
+    Bottleneck *bottleneck = changed.items[i];
+    bottleneck->changed = false;
+    if (bottleneck->finishing.count)
+      event_schedule(&bottleneck->event, next_finish(bottleneck));
+    else
+      bottleneck_destroy(bottleneck);
+  }
+  at_ceiling.count = changed.count = 0;
+}

@@ -1,0 +1,70 @@
+#include "kernel/stack.h"
+
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <sys/mman.h>
+
+#ifndef MADV_GUARD_INSTALL
+#define MADV_GUARD_INSTALL 102 /* Linux 6.13 */
+#endif
+
+enum {
+  GUARD_BYTES = 16 << 10,
+  PAGE_TABLE_SPAN = 2 << 20,
+  /* Where the kernel has no guard markers, each guard splits the mapping. This many leave the program its share. */
+  MOST_PROTECTED_GUARDS = 20000,
+};
+
+static void install_guard(char *guard)
+{
+  static int protected_guards;
+  if (madvise(guard, GUARD_BYTES, MADV_GUARD_INSTALL) != 0 && protected_guards < MOST_PROTECTED_GUARDS)
+    protected_guards += mprotect(guard, GUARD_BYTES, PROT_NONE) == 0;
+}
+
+static size_t slot_bytes(const StackPool *pool)
+{
+  return GREATER((pool->stack_bytes + GUARD_BYTES - 1) / GUARD_BYTES, 2) * GUARD_BYTES;
+}
+
+static char **link_word(const StackPool *pool, char *slot) { return (char **)(void *)(slot + slot_bytes(pool)) - 1; }
+
+/* Slots start halfway through the span of a page table, so that one table serves both the top of a stack and the
+ * guard of the next. */
+static void reserve_batch(StackPool *pool)
+{
+  size_t bytes = pool->batch * slot_bytes(pool) + PAGE_TABLE_SPAN;
+  char *memory = memory_reserve(bytes);
+  madvise(memory, bytes, MADV_NOHUGEPAGE);
+  pool->unused = memory + (PAGE_TABLE_SPAN / 2 - (uintptr_t)memory) % PAGE_TABLE_SPAN;
+  pool->unused_count = pool->batch;
+}
+
+Stack stack_take(StackPool *pool)
+{
+  char *slot = pool->returned;
+  if (slot) {
+    pool->returned = *link_word(pool, slot);
+  } else {
+    if (!pool->unused_count)
+      reserve_batch(pool);
+    slot = pool->unused;
+    pool->unused += slot_bytes(pool);
+    pool->unused_count--;
+    install_guard(slot);
+  }
+  return (Stack){slot + GUARD_BYTES, slot_bytes(pool) - GUARD_BYTES};
+}
+
+void stack_give(StackPool *pool, Stack stack)
+{
+  char *slot = stack.base - GUARD_BYTES;
+  *link_word(pool, slot) = pool->returned;
+  pool->returned = slot;
+}
+
+bool stack_guards(Stack stack, const void *address)
+{
+  return (uintptr_t)stack.base - 1 - (uintptr_t)address < GUARD_BYTES;
+}
