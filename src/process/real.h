@@ -1,0 +1,17 @@
+/* The libc functions that the runtime replaces, as libc has them. */
+#pragma once
+
+#include <time.h>
+
+typedef void AnyFunction(void);
+
+/* Looks the function up the first time, and keeps it in `cache`. */
+AnyFunction *real_function(const char *name, AnyFunction **cache);
+
+#define REAL(function)                                                          \
+  __extension__({                                                               \
+    static AnyFunction *cache;                                                  \
+    (__typeof__(function) *)(cache ? cache : real_function(#function, &cache)); \
+  })
+
+double real_seconds(clockid_t clock);
