@@ -1,0 +1,192 @@
+"""Writes the C entry points, their prototypes, and the prototypes of their implementations."""
+
+from dataclasses import dataclass, field
+
+from table import Argument, Call, Chapter, Direction, Parameter
+
+NOTICE = "/* Generated from the table of MPI calls. */\n"
+
+
+def declare(c_type: str, name: str) -> str:
+    return c_type + ("" if c_type.endswith("*") else " ") + name
+
+
+def declaration(parameter: Parameter, large: bool, array_suffix: str = "[]") -> str:
+    c_type = parameter.c_type(large)
+    if parameter.kind.get("declare"):
+        return parameter.kind.get("declare").format(name=parameter.name)
+    if parameter.length is None:
+        return declare(c_type, ("" if parameter.direction is Direction.IN else "*") + parameter.name)
+    const = "const " if parameter.direction is Direction.IN and not c_type.endswith("*") else ""
+    # An array of statuses may be the address 1, which compilers warn of when it is declared as an array.
+    if not array_suffix or c_type == "MPI_Status":
+        return const + declare(c_type, "*" + parameter.name)
+    return const + declare(c_type, parameter.name + array_suffix)
+
+
+def signature(call: Call, prefix: str = "") -> str:
+    parameters = ", ".join(declaration(parameter, call.large) for parameter in call.parameters)
+    return declare(call.options.get("returns", "int"), f"{prefix}{call.c_name}({parameters or 'void'})")
+
+
+@dataclass
+class Body:
+    """The pieces of an entry point, and of the prototype of its implementation."""
+
+    variables: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
+    passed: list[str] = field(default_factory=list)
+    received: list[str] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
+    owner: str = "NULL"
+    raises: str = "comm_raise"
+
+    def give(self, expression: str, received: str) -> None:
+        self.passed.append(expression)
+        self.received.append(received)
+
+
+def add_array(body: Body, parameter: Parameter) -> None:
+    name = parameter.name
+    if parameter.length and not parameter.optional:
+        body.checks.append(f'check_array({name}, {parameter.length}, "{name}")')
+    if parameter.kind.get("large"):
+        body.give(f"COUNTS({name})", f"Counts {name}")
+    else:
+        body.give(name, declaration(parameter, False, ""))
+
+
+def add_value(body: Body, argument: Argument) -> None:
+    """An argument that the call reads: checked, and resolved to its object if it has one."""
+    kind, first = argument.kind, argument.parts[0]
+    values = [part.name if part.direction is Direction.IN else f"*{part.name}" for part in argument.parts]
+    code = (kind.get("resolve") or kind.get("check")).format(
+        *values, name=f'"{first.name}"', out=f"&{first.name}_", owner=body.owner
+    )
+    if code:
+        body.checks.append(code)
+    if kind.get("object"):
+        body.variables.append(f"{kind.get('object')} *{first.name}_ = NULL;")
+        body.give(f"{first.name}_", f"{kind.get('object')} *{first.name}")
+    elif kind.get("value"):
+        body.variables.append(f"{kind.get('value')} {first.name}_;")
+        body.give(f"{first.name}_", f"{kind.get('value')} {first.name}")
+    else:
+        body.give(first.name, f"MPI_Count {first.name}" if kind.get("large") else declaration(first, False))
+
+
+def add_result(body: Body, argument: Argument, large: bool) -> None:
+    parameter = argument.parts[0]
+    name, read = parameter.name, parameter.direction is Direction.INOUT
+    if not parameter.optional:
+        body.checks.append(f'check_pointer({name}, "{name}")')
+    if read and argument.kind.get("object"):
+        add_value(body, argument)
+        body.give(name, declare(parameter.c_type(large), f"*{name}_handle"))
+    elif not argument.kind.get("large"):
+        body.give(name, declaration(parameter, large))
+    elif parameter.c_type(large) != "int":
+        body.give(name, f"MPI_Count *{name}")
+    else:
+        body.variables.append(f"MPI_Count {name}_ = {f'{name} ? *{name} : 0' if read else '0'};")
+        body.give(f"&{name}_", f"MPI_Count *{name}")
+        body.results.append(f"*{name} = count_as_int({name}_);")
+
+
+def add_argument(body: Body, argument: Argument, large: bool) -> None:
+    if argument.parts[0].length is not None:
+        add_array(body, argument.parts[0])
+    elif argument.parts[0].direction is Direction.IN:
+        add_value(body, argument)
+    else:
+        add_result(body, argument, large)
+
+
+def is_owner(argument: Argument) -> bool:
+    first = argument.parts[0]
+    return bool(argument.kind.get("raises")) and first.direction is not Direction.OUT and first.length is None
+
+
+def analyse(call: Call) -> Body:
+    body = Body()
+    owner = next(filter(is_owner, call.arguments), None)
+    if owner:
+        body.owner, body.raises = owner.parts[0].name + "_", owner.kind.get("raises")
+    for argument in call.arguments:
+        before = len(body.checks)
+        add_argument(body, argument, call.large)
+        if argument is owner:  # it takes the errors of the others, so it is resolved first
+            body.checks = body.checks[before:] + body.checks[:before]
+    if "collective" in call.options:
+        trailing = Body()
+        for argument in call.trailing:
+            add_argument(trailing, argument, call.large)
+        body.variables += trailing.variables
+        body.checks += trailing.checks
+        body.results += [f"(void){name};" for name in trailing.passed[:-1]]
+        launch = ["0", "request, false", "request, true"][len(call.trailing)]
+        body.give(f"(Launch){{{launch}}}", "Launch launch")
+    if "with" in call.options:
+        c_type, name, value = call.options["with"].split(":")
+        body.give(value, declare(c_type, name))
+    return body
+
+
+def entry_point(call: Call) -> str:
+    body = analyse(call)
+    invocation = f"{call.implementation}({', '.join(body.passed)})"
+    anytime, large = str("anytime" in call.options).lower(), str(call.c_name.endswith("_c")).lower()
+    lines = [
+        f'static const CallInfo call_info = {{.name = "{call.c_name}", .anytime = {anytime}, .large = {large}}};',
+        "Call call;",
+        "call_enter(&call, &call_info, __builtin_return_address(0));",
+        *body.variables,
+    ]
+    if "returns" in call.options:
+        lines.append(f"{declare(call.options['returns'], 'outcome')} = {invocation};")
+    else:
+        first, *steps = [*body.checks, invocation]
+        lines.append(f"int outcome = {first};")
+        lines += [f"if (!outcome) outcome = {step};" for step in steps]
+        lines += [f"if (!outcome) {result}" for result in body.results]
+        if "quiet" not in call.options:
+            lines.append(f"if (UNLIKELY(outcome)) outcome = {body.raises}({body.owner}, outcome);")
+    lines += ["call_leave(&call);", "return outcome;"]
+    alias = f'{signature(call)} __attribute__((weak, alias("P{call.c_name}")));\n'
+    return f"{signature(call, 'P')}\n{{\n" + "".join(f"  {line}\n" for line in lines) + "}\n" + alias
+
+
+def entry_points(chapter: Chapter) -> str:
+    headers = ["smpi/api/entry.h", f"smpi/calls/{chapter.name}.h", f"smpi/entries/{chapter.name}.h", *chapter.includes]
+    return (
+        NOTICE + "".join(f'#include "{name}"\n' for name in headers) + "\n" + "\n".join(map(entry_point, chapter.calls))
+    )
+
+
+def prototypes(calls: list[Call]) -> str:
+    return "".join(f"SLUICE_PUBLIC {signature(call, prefix)};\n" for call in calls for prefix in ("", "P"))
+
+
+def entry_header(chapter: Chapter) -> str:
+    return f"{NOTICE}#pragma once\n\n#include <mpi_types.h>\n\n{prototypes(chapter.calls)}"
+
+
+def public_header(chapters: list[Chapter]) -> str:
+    functions = prototypes([call for chapter in chapters for call in chapter.calls])
+    return (
+        f'{NOTICE}#ifndef SLUICE_MPI_FUNCTIONS_H\n#define SLUICE_MPI_FUNCTIONS_H\n\n#include "mpi_types.h"\n\n'
+        f'#ifdef __cplusplus\nextern "C" {{\n#endif\n\n{functions}\n#ifdef __cplusplus\n}}\n#endif\n\n#endif\n'
+    )
+
+
+def implementation_header(chapter: Chapter) -> str:
+    objects = {argument.kind.get("object") for call in chapter.calls for argument in call.arguments} - {""}
+    functions = {
+        declare(
+            call.options.get("returns", "int"), f"{call.implementation}({', '.join(analyse(call).received) or 'void'});"
+        ): None
+        for call in chapter.calls
+    }
+    lines = [f'#include "{name}"' for name in ["smpi/core/counts.h", *chapter.declares]]
+    lines += ["", *(f"typedef struct {name} {name};" for name in sorted(objects)), "", *functions]
+    return NOTICE + "#pragma once\n\n" + "\n".join(lines) + "\n"

@@ -1,0 +1,134 @@
+"""Reads the table of MPI calls. table/README.md describes its syntax."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from pathlib import Path
+
+
+class Direction(Enum):
+    IN = ""
+    OUT = ">"
+    INOUT = "<>"
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    keys: dict[str, str]
+
+    def get(self, key: str) -> str:
+        return self.keys.get(key, "")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter of the C function."""
+
+    name: str
+    kind: Kind
+    direction: Direction = Direction.IN
+    length: str | None = None  # of an array; empty when the row does not give it
+    optional: bool = False
+
+    def c_type(self, large: bool) -> str:
+        return (large and self.kind.get("large")) or self.kind.get("c")
+
+
+@dataclass(frozen=True)
+class Argument:
+    """One argument of the implementation, and the C parameters that it is made from."""
+
+    kind: Kind
+    parts: tuple[Parameter, ...]
+
+
+@dataclass(frozen=True)
+class Call:
+    """One C function, such as MPI_Ibcast_c."""
+
+    name: str  # with neither the prefix nor a generated _c
+    arguments: tuple[Argument, ...]
+    options: dict[str, str]
+    implementation: str
+    large: bool = False
+    trailing: tuple[Argument, ...] = ()  # those of a collective's nonblocking or persistent form
+
+    @property
+    def c_name(self) -> str:
+        return f"MPI_{self.name}{'_c' if self.large else ''}"
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        return [part for argument in self.arguments + self.trailing for part in argument.parts]
+
+
+@dataclass
+class Chapter:
+    name: str
+    includes: list[str] = field(default_factory=list)
+    declares: list[str] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+
+
+PARAMETER = re.compile(r"(<>|>)?([\w,]+)(?::(\w+))?(?:\[(.*)\])?(\?)?")
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    text = re.sub(r"\n[ \t]+", " ", re.sub(r"#.*", "", path.read_text()))
+    return [shlex.split(line) for line in text.splitlines() if line.strip()]
+
+
+def read_keys(words: list[str]) -> dict[str, str]:
+    return {key: value for key, _, value in (word.partition("=") for word in words)}
+
+
+def read_argument(word: str, kinds: dict[str, Kind]) -> Argument:
+    match = PARAMETER.fullmatch(word)
+    if not match or (match[3] or match[2]) not in kinds:
+        raise SystemExit(f"the parameter '{word}' is malformed, or of an unknown kind")
+    kind = kinds[match[3] or match[2]]
+    if kind.get("parts"):
+        pairs = zip(match[2].split(","), kind.get("parts").split(","), strict=True)
+        return Argument(kind, tuple(Parameter(name, kinds[part]) for name, part in pairs))
+    return Argument(kind, (Parameter(match[2], kind, Direction(match[1] or ""), match[4], bool(match[5])),))
+
+
+def read_calls(row: list[str], kinds: dict[str, Kind]) -> Iterator[Call]:
+    name, *words = row
+    bar = words.index("|") if "|" in words else len(words)
+    options = read_keys(words[bar + 1 :])
+    arguments = tuple(read_argument(word, kinds) for word in words[:bar])
+    forms = [Call(name, arguments, options, "mpi_" + options.get("as", name.lower()))]
+    if "collective" in options:
+        info, request = read_argument("info", kinds), read_argument(">request", kinds)
+        forms.append(replace(forms[0], name=f"I{name.lower()}", trailing=(request,)))
+        forms.append(replace(forms[0], name=f"{name}_init", trailing=(info, request)))
+    for call in forms:
+        yield call
+        if "small" not in options and any(parameter.kind.get("large") for parameter in call.parameters):
+            yield replace(call, large=True)
+
+
+def read_table(folder: Path) -> list[Chapter]:
+    files = {path.stem: read_rows(path) for path in sorted(folder.glob("*.api"))}
+    kinds: dict[str, Kind] = {}
+    for row in (row for rows in files.values() for row in rows if row[0] == "kind"):
+        if row[1] in kinds:
+            raise SystemExit(f"the kind '{row[1]}' is defined twice")
+        kinds[row[1]] = Kind(row[1], read_keys(row[2:]))
+    chapters = []
+    for name, rows in files.items():
+        chapter = Chapter(name)
+        for row in rows:
+            if row[0] == "include":
+                chapter.includes.append(row[1])
+            elif row[0] == "declare":
+                chapter.declares.append(row[1])
+            elif row[0] != "kind":
+                chapter.calls.extend(read_calls(row, kinds))
+        if chapter.calls:
+            chapters.append(chapter)
+    return chapters

@@ -1,0 +1,13 @@
+/* Blocking collectives on plain memory, for the library's own use. The user's choice of algorithms does not apply.
+ * They may return with another rank's globals in place. */
+#pragma once
+
+#include "smpi/comm/comm.h"
+
+void internal_barrier(Comm *comm);
+void internal_bcast(Comm *comm, void *data, size_t bytes, int root);
+void internal_allreduce(Comm *comm, const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op);
+
+/* `bytes` is the size of one rank's block. */
+void internal_gather(Comm *comm, const void *mine, void *all, size_t bytes, int root);
+void internal_scatter(Comm *comm, const void *all, void *mine, size_t bytes, int root);

@@ -1,0 +1,130 @@
+#include "smpi/colls/run.h"
+
+#include "base/pool.h"
+#include "smpi/colls/registry.h"
+#include "smpi/core/call.h"
+
+/* A tag holds the call's number on its communicator, the round of a persistent call, and the lane. */
+enum { LANE_BITS = 16, ROUND_BITS = 15 };
+
+typedef struct {
+  Request request;
+  Coll call; /* each round runs on a copy */
+  const Algorithm *algorithm;
+  unsigned rounds;
+  Actor helper;
+} Deferred;
+
+Coll coll_begin(Collective collective, Comm *comm, int root)
+{
+  return (Coll){.collective = collective,
+                .rank = comm->rank,
+                .size = comm->group->size,
+                .root = root,
+                .send = buffer_empty(),
+                .recv = buffer_empty(),
+                .comm = comm};
+}
+
+/* Gives a v or w form's input a packed copy, with a table of its own. */
+static void set_blocks_aside(Coll *c)
+{
+  MPI_Count *counts = xcalloc(2 * (size_t)c->size, sizeof *counts), *displacements = counts + c->size, total = 0;
+  coll_own(c, counts);
+  for (int rank = 0; rank < c->size; rank++) {
+    displacements[rank] = total;
+    total += counts[rank] = coll_recv_block(c, rank).bytes;
+  }
+  c->send = coll_scratch_bytes(c, total);
+  c->send_blocks = (BlockTable){.counts = COUNTS(counts), .displacements = COUNTS(displacements)};
+  for (int rank = 0; rank < c->size; rank++)
+    coll_copy(c, coll_send_block(c, rank), coll_recv_block(c, rank));
+}
+
+static void set_input_aside(Coll *c)
+{
+  if (c->recv_blocks.counts.items) {
+    set_blocks_aside(c);
+    return;
+  }
+  Buffer input = c->send;
+  c->send = coll_scratch(c, input);
+  coll_copy(c, c->send, input);
+}
+
+int coll_run(Coll *c, const Algorithm *algorithm)
+{
+  if (algorithm) {
+    if (c->input_in_place)
+      set_input_aside(c);
+    c->segment_bytes = algorithm->segment_bytes;
+    algorithm->run(c);
+    coll_wait_all(c);
+  }
+  coll_free_scratch(c);
+  return c->error;
+}
+
+static void complete_round(Actor *helper) { request_complete(&CONTAINER_OF(helper, Deferred, helper)->request); }
+
+static void run_round(Actor *helper)
+{
+  Deferred *deferred = CONTAINER_OF(helper, Deferred, helper);
+  Coll round = deferred->call;
+  round.scratch = NULL;
+  round.tag |= (int64_t)(deferred->rounds++ % (1U << ROUND_BITS)) << LANE_BITS;
+  deferred->request.status.MPI_ERROR = coll_run(&round, deferred->algorithm);
+  actor_exit(complete_round);
+}
+
+static int start(Request *request)
+{
+  request->state = REQUEST_PENDING;
+  process_start_helper(&((Deferred *)request)->helper, run_round);
+  return MPI_SUCCESS;
+}
+
+static void for_each_type(const Coll *c, void (*visit)(Datatype *type))
+{
+  visit(c->send.type);
+  visit(c->recv.type);
+  for (int rank = 0; c->send_blocks.types && rank < c->size; rank++)
+    visit(c->send_blocks.types[rank]);
+  for (int rank = 0; c->recv_blocks.types && rank < c->size; rank++)
+    visit(c->recv_blocks.types[rank]);
+}
+
+static void retain_type(Datatype *type) { datatype_retain(type); }
+
+static void destroy(Request *request)
+{
+  Deferred *deferred = (Deferred *)request;
+  for_each_type(&deferred->call, datatype_release);
+  if (deferred->call.op)
+    op_release(deferred->call.op);
+  coll_free_scratch(&deferred->call);
+  pool_give(deferred, sizeof *deferred);
+}
+
+static const RequestClass deferred_class = {.start = start, .destroy = destroy, .delays_finalize = true};
+
+static int defer(const Coll *c, const Algorithm *algorithm, Launch launch)
+{
+  Deferred *deferred = pool_take(sizeof *deferred);
+  *deferred = (Deferred){.call = *c, .algorithm = algorithm};
+  request_init(&deferred->request, &deferred_class, c->comm);
+  deferred->request.persistent = launch.persistent;
+  for_each_type(c, retain_type);
+  if (c->op)
+    op_retain(c->op);
+  *launch.request = request_publish(&deferred->request);
+  return launch.persistent ? MPI_SUCCESS : start(&deferred->request);
+}
+
+int coll_launch_algorithm(Coll *c, const Algorithm *algorithm, Launch launch)
+{
+  c->tag = (int64_t)c->comm->collectives_started++ << (ROUND_BITS + LANE_BITS);
+  return launch.request ? defer(c, algorithm, launch) : coll_run(c, algorithm);
+}
+
+int coll_launch(Coll *c, Launch launch) { return coll_launch_algorithm(c, registry_select(c, launch.request), launch); }

@@ -1,0 +1,55 @@
+/* The frame around every MPI call: it charges the computation that came before, and puts the rank's globals back
+ * in place afterwards.
+ *
+ * The rank's globals are in place when an implementation starts. If it blocks, it must call call_reclaim() before it
+ * touches the user's arguments again or calls back into the program. */
+#pragma once
+
+#include "process/compute.h"
+#include "smpi/core/error.h"
+#include "smpi/core/rank.h"
+
+typedef struct {
+  const char *name;
+  bool anytime; /* allowed before MPI_Init and after MPI_Finalize */
+  bool large;   /* the _c form */
+} CallInfo;
+
+struct Call {
+  const CallInfo *info;
+  const void *site; /* the return address in the program */
+  Call *outer;      /* when a callback makes it */
+  Rank *rank;
+  Comm *blamed; /* its error goes to this communicator's handler, in place of the default */
+  bool timing;
+};
+
+/* Stands in while no rank runs, for calls from the initializers that the loader runs. */
+extern Rank rank_before_start;
+
+Rank *call_admit(const CallInfo *info) COLD;
+
+static inline void call_enter(Call *call, const CallInfo *info, const void *site)
+{
+  Rank *rank = rank_current();
+  if (UNLIKELY(!rank || (!info->anytime && rank->stage != STAGE_INITIALIZED)))
+    rank = call_admit(info);
+  *call = (Call){.info = info, .site = site, .outer = rank->call, .rank = rank};
+  rank->call = call;
+  if (compute_pause()) {
+    call->timing = true;
+    globals_activate(rank_globals(rank));
+  }
+}
+
+static inline void call_leave(Call *call)
+{
+  call->rank->call = call->outer;
+  if (UNLIKELY(call->rank == &rank_before_start))
+    actor_current->owner = NULL;
+  else
+    compute_resume(&call->rank->process, call->timing);
+}
+
+static inline Call *call_current(void) { return rank_current()->call; }
+static inline void call_reclaim(void) { globals_activate(rank_globals(rank_current())); }

@@ -1,0 +1,35 @@
+/* MPI errors on their way to an error handler. Functions that can fail return MPI_SUCCESS or an error class. */
+#pragma once
+
+#include "base/compiler.h"
+
+#include <mpi_types.h>
+
+void error_describe(const char *format, ...) PRINTF_LIKE(1, 2) COLD;
+/* The latest description. */
+const char *error_description(void);
+
+/* Says what went wrong, and evaluates to `error_class`. */
+#define FAIL(error_class, ...) (error_describe(__VA_ARGS__), (error_class))
+
+#define TRY(call)                           \
+  do {                                      \
+    int try_error = (call);                 \
+    if (UNLIKELY(try_error != MPI_SUCCESS)) \
+      return try_error;                     \
+  } while (0)
+
+static inline int check_pointer(const void *pointer, const char *name)
+{
+  return pointer ? MPI_SUCCESS : FAIL(MPI_ERR_ARG, "%s is NULL", name);
+}
+
+static inline int check_array(const void *array, MPI_Count length, const char *name)
+{
+  return length > 0 ? check_pointer(array, name) : MPI_SUCCESS;
+}
+
+static inline int check_not_negative(MPI_Count value, int error_class, const char *name)
+{
+  return value >= 0 ? MPI_SUCCESS : FAIL(error_class, "%s is %ld, and cannot be negative", name, value);
+}

@@ -1,0 +1,41 @@
+/* Queues of posted receives and of unexpected messages, searched in MPI's order.
+ *
+ * A search usually ends within a few entries. One that does not builds a hash index, which lasts until the queue is
+ * empty, so a search costs O(1) however long the queue. */
+#pragma once
+
+#include "base/list.h"
+
+#include <mpi_types.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* In a receive, source and tag may be wildcards. Collectives use tags beyond the range of the user's. */
+typedef struct {
+  uint32_t context;
+  int source;
+  int64_t tag;
+} Envelope;
+
+typedef struct MatchLinks MatchLinks;
+typedef struct MatchIndex MatchIndex;
+
+typedef struct {
+  ListNode order;
+  Envelope envelope;
+  MatchLinks *links; /* while its queue has an index */
+} MatchEntry;
+
+/* All zeros is an empty queue. */
+typedef struct {
+  List entries;
+  MatchIndex *index;
+  uint32_t length, longest;
+} MatchQueue;
+
+void match_append(MatchQueue *queue, MatchEntry *entry);
+void match_remove(MatchQueue *queue, MatchEntry *entry);
+
+/* The oldest receive that would take this message, and the oldest message that this receive would take; or NULL. */
+MatchEntry *match_find_receive(MatchQueue *receives, Envelope message);
+MatchEntry *match_find_message(MatchQueue *messages, Envelope receive);

@@ -1,0 +1,65 @@
+/* A simulated process as MPI sees it. A Rank lasts until the simulation ends. */
+#pragma once
+
+#include "base/settings.h"
+#include "process/process.h"
+#include "smpi/core/match.h"
+
+typedef struct Call Call;
+typedef struct Comm Comm;
+typedef struct BsendSpace BsendSpace;
+
+typedef enum { STAGE_FRESH, STAGE_INITIALIZED, STAGE_FINALIZED } Stage;
+
+typedef struct {
+  uint64_t messages_sent, bytes_sent, messages_received, bytes_received;
+  double seconds_waited;
+} RankCounters;
+
+/* The delays of sending and receiving on the rank's host. */
+typedef struct {
+  Piecewise send, isend, receive;
+} Overheads;
+
+typedef struct Rank {
+  Process process; /* its id numbers the ranks of the simulation */
+  MatchQueue posted, unexpected;
+  List listeners; /* actors that wait for news */
+  Call *call;     /* the innermost MPI call that it is in */
+  Comm *world, *self;
+  const Overheads *overheads;
+  Settings *settings; /* its own copy, once it has changed one */
+  RankCounters counters;
+  double spinning_since;
+  size_t lent_payloads; /* messages that still read from its memory */
+  size_t orphans;       /* freed requests that MPI_Finalize must wait for */
+  BsendSpace *bsend;
+  struct ToolState *tool; /* of MPI_T */
+  struct RankEnvironment *environment;
+  Stage stage;
+  int thread_level;
+} Rank;
+
+typedef VECTOR(Rank *) RankTable;
+extern RankTable rank_table;
+
+static inline Rank *rank_current(void) { return (Rank *)process_current(); }
+static inline Rank *rank_with_id(int id) { return rank_table.items[id]; }
+static inline Globals *rank_globals(Rank *rank) { return &rank->process.globals; }
+
+/* Starts a process on `host`; its id is the next free one. */
+Rank *rank_start(HostId host);
+
+void rank_wake_listeners(Rank *rank);
+
+/* One of the rank's requests has completed, or a message has come for it. */
+static inline void rank_notify(Rank *rank)
+{
+  rank->process.failed_polls = 0;
+  if (rank->listeners.first)
+    rank_wake_listeners(rank);
+}
+
+/* Blocks the current actor until rank_notify(), or for `seconds` at most, which may be infinite.
+ * Like everything in the simulator that blocks, it may return with another rank's globals in place. */
+void rank_await_news(Rank *rank, double seconds);

@@ -1,0 +1,124 @@
+#include "smpi/datatype/buffer.h"
+
+#include "base/pool.h"
+
+enum { STAGING_BYTES = 16 << 10, ALIGNMENT = 16 };
+
+typedef struct {
+  const Globals *owner;
+  char *base, *stream;
+  bool packing;
+} Scattered;
+
+Span buffer_span(Buffer buffer)
+{
+  const Datatype *type = buffer.type;
+  if (buffer.bytes == 0)
+    return (Span){0, 0};
+  if (type->dense)
+    return (Span){type->true_lb + buffer.offset, type->true_lb + buffer.offset + buffer.bytes};
+  MPI_Aint first = buffer.offset / type->size * type->extent;
+  MPI_Aint last = (buffer.offset + buffer.bytes - 1) / type->size * type->extent;
+  return (Span){type->true_lb + LESSER(first, last), type->true_lb + GREATER(first, last) + type->true_extent};
+}
+
+bool buffer_locate(const Globals *owner, Buffer *buffer)
+{
+  if (owner == globals_in_place)
+    return true;
+  Span span = buffer_span(*buffer);
+  size_t wanted = (size_t)(span.high - span.low), bytes = wanted;
+  uintptr_t low = (uintptr_t)buffer->base + (uintptr_t)span.low;
+  uintptr_t located = (uintptr_t)globals_locate(owner, (void *)low, &bytes);
+  if (bytes == wanted)
+    buffer->base = (char *)((uintptr_t)buffer->base + (located - low));
+  return bytes == wanted;
+}
+
+/* All the elements up to the window's end, as one run. The caller releases it. */
+static Run stream_of(Buffer buffer)
+{
+  return run_repeat(buffer.type->element, (buffer.offset + buffer.bytes - 1) / buffer.type->size + 1,
+                    buffer.type->extent);
+}
+
+void buffer_visit(Buffer buffer, PieceVisitor *visit, void *state)
+{
+  if (buffer.bytes == 0)
+    return;
+  Run run = stream_of(buffer);
+  run_visit(run, buffer.offset, buffer.bytes, visit, state);
+  run_release(run);
+}
+
+static void move_scattered_piece(void *state, int64_t offset, int64_t bytes)
+{
+  Scattered *scattered = state;
+  while (bytes > 0) {
+    size_t part = (size_t)bytes;
+    char *memory = globals_locate(scattered->owner, (void *)((uintptr_t)scattered->base + (uintptr_t)offset), &part);
+    memcpy(scattered->packing ? scattered->stream : memory, scattered->packing ? memory : scattered->stream, part);
+    scattered->stream += part;
+    offset += (int64_t)part;
+    bytes -= (int64_t)part;
+  }
+}
+
+static inline void move(const Globals *owner, Buffer buffer, char *stream, bool packing)
+{
+  if (buffer.bytes == 0 || buffer.type->hollow)
+    return;
+  if (!buffer_locate(owner, &buffer)) {
+    buffer_visit(buffer, move_scattered_piece, &(Scattered){owner, buffer.base, stream, packing});
+  } else if (buffer.type->dense) {
+    memmove(packing ? stream : buffer_start(buffer), packing ? buffer_start(buffer) : stream, (size_t)buffer.bytes);
+  } else {
+    Run run = stream_of(buffer);
+    if (packing)
+      run_pack(run, buffer.base, buffer.offset, buffer.bytes, stream);
+    else
+      run_unpack(run, buffer.base, buffer.offset, buffer.bytes, stream);
+    run_release(run);
+  }
+}
+
+void buffer_pack(const Globals *owner, Buffer buffer, void *stream) { move(owner, buffer, stream, true); }
+
+void buffer_unpack(const Globals *owner, Buffer buffer, const void *stream)
+{
+  move(owner, buffer, (char *)stream, false);
+}
+
+void buffer_copy(const Globals *to_owner, Buffer to, const Globals *from_owner, Buffer from)
+{
+  to.bytes = from.bytes = LESSER(to.bytes, from.bytes);
+  if (to.bytes == 0 || to.type->hollow || from.type->hollow)
+    return;
+  if (from.type->dense && buffer_locate(from_owner, &from)) {
+    buffer_unpack(to_owner, to, buffer_start(from));
+  } else if (to.type->dense && buffer_locate(to_owner, &to)) {
+    buffer_pack(from_owner, from, buffer_start(to));
+  } else {
+    char *staging = pool_take(STAGING_BYTES);
+    for (int64_t done = 0; done < to.bytes; done += STAGING_BYTES) {
+      buffer_pack(from_owner, buffer_window(from, done, STAGING_BYTES), staging);
+      buffer_unpack(to_owner, buffer_window(to, done, STAGING_BYTES), staging);
+    }
+    pool_give(staging, STAGING_BYTES);
+  }
+}
+
+Buffer buffer_allocate(MPI_Count count, Datatype *type, void **memory)
+{
+  Buffer buffer = buffer_of(NULL, count, type);
+  *memory = NULL;
+  if (type->hollow || buffer.bytes == 0)
+    return buffer;
+  /* Operations may touch the padding of a struct, so the extent counts as well as the data. */
+  Span span = buffer_span(buffer);
+  span.high += GREATER(0, LESSER(type->lb + type->extent - type->true_lb - type->true_extent, 4096));
+  span.low &= -(MPI_Aint)ALIGNMENT;
+  *memory = xmalloc((size_t)(span.high - span.low));
+  buffer.base = (char *)((uintptr_t)*memory - (uintptr_t)span.low);
+  return buffer;
+}

@@ -1,0 +1,42 @@
+/* MPI_Pack and its kin. The packed form is the stream itself. */
+#include "smpi/calls/datatypes.h"
+#include "smpi/datatype/buffer.h"
+
+/* The next `bytes` of a packed buffer; moves `position` past them. */
+static int take_room(const void *packed, MPI_Count size, MPI_Count *position, MPI_Count bytes, Buffer *room)
+{
+  TRY(check_not_negative(*position, MPI_ERR_ARG, "the position"));
+  if (bytes > size - *position)
+    return FAIL(MPI_ERR_TRUNCATE, "%ld bytes from position %ld do not fit in a packed buffer of %ld", bytes, *position,
+                size);
+  TRY(check_array(packed, bytes, "the packed buffer"));
+  *room = buffer_window(buffer_of_bytes(packed, size), *position, bytes);
+  *position += bytes;
+  return MPI_SUCCESS;
+}
+
+int mpi_pack(Buffer inbuf, void *outbuf, MPI_Count outsize, MPI_Count *position, Comm *comm)
+{
+  (void)comm;
+  Buffer room;
+  TRY(take_room(outbuf, outsize, position, inbuf.bytes, &room));
+  buffer_pack(globals_in_place, inbuf, buffer_start(room));
+  return MPI_SUCCESS;
+}
+
+int mpi_unpack(const void *inbuf, MPI_Count insize, MPI_Count *position, Buffer outbuf, Comm *comm)
+{
+  (void)comm;
+  Buffer room;
+  TRY(take_room(inbuf, insize, position, outbuf.bytes, &room));
+  buffer_unpack(globals_in_place, outbuf, buffer_start(room));
+  return MPI_SUCCESS;
+}
+
+int mpi_pack_size(MPI_Count incount, Datatype *datatype, Comm *comm, MPI_Count *size)
+{
+  (void)comm;
+  if (__builtin_mul_overflow(incount, datatype->size, size))
+    *size = MPI_UNDEFINED;
+  return MPI_SUCCESS;
+}

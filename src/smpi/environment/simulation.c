@@ -1,0 +1,51 @@
+#include "smpi/environment/simulation.h"
+
+#include "kernel/event.h"
+#include "smpi/colls/registry.h"
+#include "smpi/comm/comm.h"
+#include "smpi/core/deadlock.h"
+#include "smpi/core/milestone.h"
+#include "smpi/datatype/datatype.h"
+
+static int exit_status;
+static size_t ranks_ended;
+static double end_time;
+
+void simulation_prepare(void)
+{
+  registry_offer_algorithms();
+  settings_reset();
+  datatypes_open();
+}
+
+static bool rank_ended(Process *process, int status)
+{
+  const Rank *rank = (const Rank *)process;
+  if (rank->stage == STAGE_INITIALIZED) {
+    inform("error: rank %d exited with status %d without calling MPI_Finalize", process->id, status);
+    terminate(status ? status : 1);
+  }
+  ranks_ended++;
+  end_time = clock_now;
+  exit_status = exit_status ? exit_status : status;
+  return rank->lent_payloads == 0;
+}
+
+int simulation_run(const Job *job, Program program)
+{
+  program.ended = rank_ended;
+  processes_open(job->platform, program, job->rank_count);
+  Group *world = group_of_range(0, job->rank_count, 1);
+  uint32_t context = comm_new_context();
+  for (int i = 0; i < job->rank_count; i++)
+    comm_install_world(rank_start(job_host(job, i)), world, i, context);
+  group_release(world);
+  milestone_reach(MILESTONE_START);
+  actors_run();
+  if (ranks_ended < rank_table.count)
+    deadlock_report();
+  milestone_reach(MILESTONE_END);
+  if (!job->quiet)
+    inform("simulated time: %.9g s", end_time);
+  return exit_status;
+}

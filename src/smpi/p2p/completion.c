@@ -1,0 +1,245 @@
+/* Starting, testing, waiting for, cancelling and freeing requests of any kind. */
+#include "smpi/calls/point_to_point.h"
+#include "smpi/comm/comm.h"
+#include "smpi/core/call.h"
+#include "smpi/core/poll.h"
+#include "smpi/core/request.h"
+
+#include <math.h>
+
+/* `*request` is NULL for a null or inactive one. */
+static inline int resolve_active(MPI_Request handle, Request **request)
+{
+  *request = NULL;
+  if (handle == MPI_REQUEST_NULL)
+    return MPI_SUCCESS;
+  TRY(request_resolve(handle, request));
+  if ((*request)->state == REQUEST_INACTIVE)
+    *request = NULL;
+  return MPI_SUCCESS;
+}
+
+static int inspect(Request *request, MPI_Status *status)
+{
+  request_wait(request);
+  call_reclaim();
+  int error = request_collect(request);
+  status_report(status, request->status);
+  Call *call = call_current();
+  if (UNLIKELY(error) && !call->blamed && request->comm)
+    comm_retain(call->blamed = request->comm);
+  return error;
+}
+
+/* Waits for the request, which may be NULL, and ends it. */
+static int retire(Request *request, MPI_Request *handle, MPI_Status *status)
+{
+  if (!request) {
+    if (status != MPI_STATUS_IGNORE)
+      *status = status_empty();
+    return MPI_SUCCESS;
+  }
+  int error = inspect(request, status);
+  if (request->persistent) {
+    request->state = REQUEST_INACTIVE;
+  } else {
+    *handle = MPI_REQUEST_NULL;
+    request_free(request);
+  }
+  return error;
+}
+
+/* Like retire(), for the `done`th status of a call on several. `outcome` is that call's so far. */
+static int retire_among(Request *request, MPI_Request *handle, MPI_Status *statuses, int done, int outcome)
+{
+  bool wanted = statuses != MPI_STATUSES_IGNORE;
+  int error = retire(request, handle, wanted ? &statuses[done] : MPI_STATUS_IGNORE);
+  for (int i = 0; wanted && error && !outcome && i < done; i++)
+    statuses[i].MPI_ERROR = MPI_SUCCESS;
+  if (wanted && (error || outcome))
+    statuses[done].MPI_ERROR = error;
+  return error ? MPI_ERR_IN_STATUS : outcome;
+}
+
+static int fail_test(int *flag)
+{
+  poll_failed(settings.test_delay);
+  *flag = false;
+  return MPI_SUCCESS;
+}
+
+int mpi_wait(MPI_Request *request, MPI_Status *status)
+{
+  Request *active;
+  TRY(resolve_active(*request, &active));
+  return retire(active, request, status);
+}
+
+int mpi_test(MPI_Request *request, int *flag, MPI_Status *status)
+{
+  Request *active;
+  TRY(resolve_active(*request, &active));
+  if (active && active->state == REQUEST_PENDING)
+    return fail_test(flag);
+  *flag = true;
+  return retire(active, request, status);
+}
+
+int mpi_request_get_status(MPI_Request request, int *flag, MPI_Status *status)
+{
+  Request *active;
+  TRY(resolve_active(request, &active));
+  if (active && active->state == REQUEST_PENDING)
+    return fail_test(flag);
+  *flag = true;
+  return active ? inspect(active, status) : retire(NULL, NULL, status);
+}
+
+int mpi_waitall(int count, MPI_Request *array_of_requests, MPI_Status *array_of_statuses)
+{
+  Request *active;
+  int invalid = MPI_SUCCESS, outcome = MPI_SUCCESS;
+  for (int i = 0; i < count; i++)
+    TRY(resolve_active(array_of_requests[i], &active));
+  Waiter waiter = waiter_create();
+  for (int i = 0; i < count; i++)
+    if (resolve_active(array_of_requests[i], &active) == MPI_SUCCESS && active)
+      waiter_add(&waiter, active);
+  waiter_wait(&waiter);
+  call_reclaim();
+  for (int i = 0; i < count && !invalid; i++)
+    if (!(invalid = resolve_active(array_of_requests[i], &active))) /* it may be listed twice */
+      outcome = retire_among(active, &array_of_requests[i], array_of_statuses, i, outcome);
+  return invalid ? invalid : outcome;
+}
+
+int mpi_testall(int count, MPI_Request *array_of_requests, int *flag, MPI_Status *array_of_statuses)
+{
+  for (int i = 0; i < count; i++) {
+    Request *active;
+    TRY(resolve_active(array_of_requests[i], &active));
+    if (active && active->state == REQUEST_PENDING)
+      return fail_test(flag);
+  }
+  *flag = true;
+  return mpi_waitall(count, array_of_requests, array_of_statuses);
+}
+
+enum { NONE_COMPLETE = -1, NONE_ACTIVE = MPI_UNDEFINED };
+
+/* Sets `index` to the first complete request, or to one of the two values above. */
+static int find_complete(int count, const MPI_Request *handles, bool wait, int *index)
+{
+  for (;;) {
+    int found = NONE_ACTIVE;
+    for (int i = 0; i < count && found < 0; i++) {
+      Request *active;
+      TRY(resolve_active(handles[i], &active));
+      if (active)
+        found = active->state == REQUEST_COMPLETE ? i : NONE_COMPLETE;
+    }
+    if (found != NONE_COMPLETE || !wait) {
+      *index = found;
+      return MPI_SUCCESS;
+    }
+    rank_await_news(rank_current(), INFINITY);
+    call_reclaim();
+  }
+}
+
+static int retire_any(int count, MPI_Request *handles, int *index, int *flag, MPI_Status *status)
+{
+  int found;
+  TRY(find_complete(count, handles, !flag, &found));
+  *index = found < 0 ? MPI_UNDEFINED : found;
+  if (flag && found == NONE_COMPLETE)
+    return fail_test(flag);
+  if (flag)
+    *flag = true;
+  return found < 0 ? retire(NULL, NULL, status) : mpi_wait(&handles[found], status);
+}
+
+int mpi_waitany(int count, MPI_Request *array_of_requests, int *indx, MPI_Status *status)
+{
+  return retire_any(count, array_of_requests, indx, NULL, status);
+}
+
+int mpi_testany(int count, MPI_Request *array_of_requests, int *indx, int *flag, MPI_Status *status)
+{
+  return retire_any(count, array_of_requests, indx, flag, status);
+}
+
+static int retire_some(int count, MPI_Request *handles, bool wait, int *outcount, int *indices, MPI_Status *statuses)
+{
+  int first, done = 0, outcome = MPI_SUCCESS;
+  TRY(find_complete(count, handles, wait, &first));
+  if (first == NONE_COMPLETE)
+    return fail_test(outcount);
+  for (int i = first; i >= 0 && i < count; i++) {
+    Request *active;
+    TRY(resolve_active(handles[i], &active));
+    if (active && active->state == REQUEST_COMPLETE) {
+      outcome = retire_among(active, &handles[i], statuses, done, outcome);
+      indices[done++] = i;
+    }
+  }
+  *outcount = first == NONE_ACTIVE ? MPI_UNDEFINED : done;
+  return outcome;
+}
+
+int mpi_waitsome(int incount, MPI_Request *array_of_requests, int *outcount, int *array_of_indices,
+                 MPI_Status *array_of_statuses)
+{
+  return retire_some(incount, array_of_requests, true, outcount, array_of_indices, array_of_statuses);
+}
+
+int mpi_testsome(int incount, MPI_Request *array_of_requests, int *outcount, int *array_of_indices,
+                 MPI_Status *array_of_statuses)
+{
+  return retire_some(incount, array_of_requests, false, outcount, array_of_indices, array_of_statuses);
+}
+
+int mpi_start(MPI_Request *request)
+{
+  Request *started;
+  TRY(request_resolve(*request, &started));
+  if (!started->persistent || started->state != REQUEST_INACTIVE)
+    return FAIL(MPI_ERR_REQUEST, "the request is %s", started->persistent ? "active already" : "not persistent");
+  started->state = REQUEST_PENDING;
+  started->status = status_empty();
+  int error = started->class->start(started);
+  if (error)
+    started->state = REQUEST_INACTIVE;
+  return error;
+}
+
+int mpi_startall(int count, MPI_Request *array_of_requests)
+{
+  for (int i = 0; i < count; i++)
+    TRY(mpi_start(&array_of_requests[i]));
+  return MPI_SUCCESS;
+}
+
+int mpi_request_free(MPI_Request *request)
+{
+  Request *freed;
+  TRY(request_resolve(*request, &freed));
+  *request = MPI_REQUEST_NULL;
+  request_free(freed);
+  return MPI_SUCCESS;
+}
+
+int mpi_cancel(MPI_Request *request)
+{
+  Request *cancelled;
+  TRY(request_resolve(*request, &cancelled));
+  if (!cancelled->class->cancel || cancelled->state == REQUEST_INACTIVE)
+    return FAIL(MPI_ERR_REQUEST, "the request is inactive, or of a kind that cannot be cancelled");
+  return cancelled->class->cancel(cancelled);
+}
+
+int mpi_test_cancelled(const MPI_Status *status, int *flag)
+{
+  *flag = status_is_cancelled(status);
+  return MPI_SUCCESS;
+}

@@ -1,0 +1,242 @@
+#include "smpi/p2p/transfer.h"
+
+#include "base/pool.h"
+#include "kernel/network.h"
+#include "smpi/p2p/bsend.h"
+
+#include <math.h>
+
+enum { ENVELOPE_BYTES = 16 };
+
+struct Message {
+  MatchEntry queued; /* until it is matched or claimed */
+  Rank *sender, *receiver;
+  Transfer *send;    /* NULL once the sender's buffer and request are no longer needed */
+  Transfer *receive; /* NULL until it is matched */
+  void *copy;        /* the payload, once `send` is gone; NULL for a hollow one */
+  int64_t bytes;
+  bool detached, local, launched, arrived, claimed;
+  bool takes_bsend_space;
+};
+
+static int collect_request(Request *request) { return transfer_collect((Transfer *)request); }
+
+const RequestClass transfer_class = {.collect = collect_request};
+
+static inline void unlink_send(Message *message)
+{
+  message->send->message = NULL;
+  message->send = NULL;
+}
+
+static void destroy(Message *message)
+{
+  if (message->takes_bsend_space)
+    bsend_release(message->sender, message->bytes);
+  pool_give(message, sizeof *message);
+}
+
+static void finish_receive(Message *message)
+{
+  Transfer *receive = message->receive;
+  Rank *receiver = message->receiver;
+  receiver->counters.messages_received++;
+  receiver->counters.bytes_received += (uint64_t)message->bytes;
+  if (message->detached && !message->local)
+    receive->request.overhead = piecewise_at(&receiver->overheads->receive, (double)message->bytes);
+  destroy(message);
+  request_complete(&receive->request);
+}
+
+static void arrive(void *argument)
+{
+  Message *message = argument;
+  Transfer *send = message->send;
+  message->arrived = true;
+  if (send && message->receive)
+    unlink_send(message);
+  if (send && send->request.state == REQUEST_PENDING)
+    request_complete(&send->request);
+  if (message->receive)
+    finish_receive(message);
+}
+
+static void launch(Message *message)
+{
+  message->launched = true;
+  if (message->local)
+    arrive(message);
+  else
+    network_transfer(message->sender->process.host, message->receiver->process.host,
+                     (double)(message->bytes + ENVELOPE_BYTES), arrive, message);
+}
+
+static void deliver(Message *message, Transfer *receive)
+{
+  const Globals *globals = rank_globals(message->receiver);
+  Buffer into = buffer_window(receive->buffer, 0, message->bytes);
+  if (message->send) {
+    buffer_copy(globals, into, rank_globals(message->sender), message->send->buffer);
+    message->sender->lent_payloads--;
+    if (message->send->request.state != REQUEST_PENDING)
+      unlink_send(message);
+  } else if (message->copy) {
+    buffer_unpack(globals, into, message->copy);
+    pool_give(message->copy, (size_t)message->bytes);
+  }
+  receive->sent_bytes = message->bytes;
+  receive->request.status = status_of(message->queued.envelope.source, (int)message->queued.envelope.tag, into.bytes);
+  if (into.bytes < message->bytes)
+    receive->request.status.MPI_ERROR = MPI_ERR_TRUNCATE;
+  message->receive = receive;
+  if (message->arrived)
+    finish_receive(message);
+  else if (!message->launched)
+    launch(message);
+}
+
+static inline void pay_send_overhead(const Rank *sender, int64_t bytes, unsigned mode, bool detached)
+{
+  const Piecewise *delays = mode & SEND_NONBLOCKING ? &sender->overheads->isend : &sender->overheads->send;
+  if (delays->count && !(mode & SEND_LOCAL) && (detached || mode & (SEND_NONBLOCKING | SEND_SYNCHRONOUS)))
+    actor_sleep(piecewise_at(delays, (double)bytes));
+}
+
+void transfer_send(Transfer *send, Rank *receiver, Envelope envelope, unsigned mode)
+{
+  Rank *sender = send->request.owner;
+  int64_t bytes = send->buffer.bytes;
+  bool small = bytes < settings.detached_threshold;
+  bool detached = !(mode & SEND_SYNCHRONOUS) && (small || mode & SEND_BUFFERED);
+  pay_send_overhead(sender, bytes, mode, detached);
+  sender->counters.messages_sent++;
+  sender->counters.bytes_sent += (uint64_t)bytes;
+  sender->lent_payloads++;
+
+  Message *message = pool_take(sizeof *message);
+  *message = (Message){.queued.envelope = envelope,
+                       .sender = sender,
+                       .receiver = receiver,
+                       .send = send,
+                       .bytes = bytes,
+                       .detached = detached,
+                       .local = mode & SEND_LOCAL,
+                       .takes_bsend_space = mode & SEND_BUFFERED && !small};
+  if (message->takes_bsend_space)
+    bsend_occupy(sender, bytes);
+  send->message = message;
+  send->request.state = detached ? REQUEST_COMPLETE : REQUEST_PENDING;
+
+  MatchEntry *posted = match_find_receive(&receiver->posted, envelope);
+  if (posted) {
+    match_remove(&receiver->posted, posted);
+    deliver(message, CONTAINER_OF(posted, Transfer, posted));
+    return;
+  }
+  match_append(&receiver->unexpected, &message->queued);
+  rank_notify(receiver);
+  if (bytes < settings.eager_threshold && !(mode & SEND_SYNCHRONOUS))
+    launch(message);
+}
+
+void transfer_receive(Transfer *receive, Envelope envelope)
+{
+  Rank *receiver = receive->request.owner;
+  MatchEntry *queued = match_find_message(&receiver->unexpected, envelope);
+  receive->request.state = REQUEST_PENDING;
+  if (queued) {
+    match_remove(&receiver->unexpected, queued);
+    deliver(CONTAINER_OF(queued, Message, queued), receive);
+  } else {
+    receive->sent_bytes = -1;
+    receive->posted.envelope = envelope;
+    match_append(&receiver->posted, &receive->posted);
+  }
+}
+
+int transfer_collect(Transfer *transfer)
+{
+  Message *message = transfer->message;
+  if (message) {
+    if (message->bytes && !transfer->buffer.type->hollow) {
+      message->copy = pool_take((size_t)message->bytes);
+      buffer_pack(rank_globals(message->sender), transfer->buffer, message->copy);
+    }
+    message->sender->lent_payloads--;
+    unlink_send(message);
+  }
+  if (UNLIKELY(transfer->request.status.MPI_ERROR == MPI_ERR_TRUNCATE))
+    return FAIL(MPI_ERR_TRUNCATE, "rank %d sent %ld bytes, but the receive has room for %ld",
+                transfer->request.status.MPI_SOURCE, transfer->sent_bytes, transfer->buffer.bytes);
+  return MPI_SUCCESS;
+}
+
+int transfer_exchange(Transfer *send, Rank *receiver, Envelope sent, Transfer *receive, Envelope received)
+{
+  bool local = receiver == send->request.owner && received.source == sent.source;
+  transfer_send(send, receiver, sent, local ? SEND_LOCAL : SEND_NONBLOCKING);
+  transfer_receive(receive, received);
+  Waiter waiter = waiter_create();
+  waiter_add(&waiter, &send->request);
+  waiter_add(&waiter, &receive->request);
+  waiter_wait(&waiter);
+  transfer_collect(send);
+  return transfer_collect(receive);
+}
+
+static void complete_as_cancelled(Request *request)
+{
+  status_set_outcome(&request->status, 0, true);
+  request_complete(request);
+}
+
+void transfer_cancel_send(Transfer *send)
+{
+  Message *message = send->message;
+  if (!message || message->launched || message->claimed)
+    return;
+  match_remove(&message->receiver->unexpected, &message->queued);
+  message->sender->lent_payloads--;
+  unlink_send(message);
+  destroy(message);
+  complete_as_cancelled(&send->request);
+}
+
+void transfer_cancel_receive(Transfer *receive)
+{
+  if (receive->request.state != REQUEST_PENDING || receive->sent_bytes >= 0)
+    return;
+  match_remove(&receive->request.owner->posted, &receive->posted);
+  complete_as_cancelled(&receive->request);
+}
+
+Message *message_find(Envelope envelope)
+{
+  MatchEntry *queued = match_find_message(&rank_current()->unexpected, envelope);
+  return queued ? CONTAINER_OF(queued, Message, queued) : NULL;
+}
+
+Message *message_await(Envelope envelope)
+{
+  Message *message;
+  while (!(message = message_find(envelope)))
+    rank_await_news(rank_current(), INFINITY);
+  return message;
+}
+
+MPI_Status message_status(const Message *message)
+{
+  return status_of(message->queued.envelope.source, (int)message->queued.envelope.tag, message->bytes);
+}
+
+void message_claim(Message *message)
+{
+  match_remove(&message->receiver->unexpected, &message->queued);
+  message->claimed = true;
+}
+
+void transfer_receive_claimed(Transfer *receive, Message *message)
+{
+  receive->request.state = REQUEST_PENDING;
+  deliver(message, receive);
+}
