@@ -1,0 +1,21 @@
+/* sluice settings: the table of settings in Markdown, as docs/settings.md has it. */
+#include "base/settings.h"
+#include "sluice/subcommand.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static int list_settings(int argc, char **argv)
+{
+  if (argc > 1) {
+    puts("Usage: sluice settings\nPrint every setting, with its default and its meaning, as a Markdown table.");
+    return strcmp(argv[1], "--help") != 0;
+  }
+  puts("| Setting | Default | Meaning |\n|---|---|---|");
+  for (const Setting *setting = setting_table; setting < setting_table + SETTING_COUNT; setting++)
+    printf("| `%s` | %s | %s |\n", setting->name, setting->traits & SETTING_PRESET ? "by model" : setting->initial,
+           setting->help);
+  return 0;
+}
+
+SUBCOMMAND("settings", "list the settings that smpirun takes with --cfg", list_settings)

@@ -1,0 +1,44 @@
+/* Picks a subcommand. */
+#include "base/diag.h"
+#include "base/text.h"
+#include "sluice/subcommand.h"
+#include "smpi/environment/simulation.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static VECTOR(Subcommand) subcommands;
+
+void subcommand_add(Subcommand subcommand) { VECTOR_PUSH(subcommands, subcommand); }
+
+static int by_name(const void *a, const void *b)
+{
+  return strcmp(((const Subcommand *)a)->name, ((const Subcommand *)b)->name);
+}
+
+static int print_usage(FILE *file, int status)
+{
+  fputs("Usage: sluice COMMAND [ARGUMENT]...\nEach command takes --help.\n\n", file);
+  qsort(subcommands.items, subcommands.count, sizeof(Subcommand), by_name);
+  VECTOR_FOR_EACH (subcommand, subcommands)
+    fprintf(file, "  %-12s %s\n", subcommand->name, subcommand->summary);
+  return status;
+}
+
+int main(int argc, char **argv)
+{
+  if (argc < 2)
+    return print_usage(stderr, 1);
+  if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+    return print_usage(stdout, 0);
+  if (strcmp(argv[1], "--version") == 0)
+    return puts(PACKAGE_STRING) < 0;
+  simulation_prepare();
+  Nearest nearest = {.typed = argv[1]};
+  VECTOR_FOR_EACH (subcommand, subcommands) {
+    if (strcmp(argv[1], subcommand->name) == 0)
+      terminate(subcommand->run(argc - 1, argv + 1));
+    nearest_offer(&nearest, subcommand->name);
+  }
+  fatal("unknown command '%s'; the nearest is '%s'", argv[1], nearest.best);
+}

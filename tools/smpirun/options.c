@@ -1,0 +1,135 @@
+#include "smpirun/options.h"
+
+#include "base/settings.h"
+#include "base/text.h"
+#include "platform/job.h"
+#include "smpirun/help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+  const char *name, *alias;
+  const char *value; /* the name of its value, if it takes one */
+  void (*apply)(Options *options, const char *value);
+  const char *help;       /* NULL for a flag of SimGrid's that has nothing to do here */
+  const Setting *setting; /* that it stands for, if any */
+  const char *fixed_value;
+} Flag;
+
+static void set_rank_count(Options *options, const char *value)
+{
+  long long count;
+  if (!text_to_integer(value, 1, MOST_RANKS, &count))
+    fatal("-np takes a number of ranks from 1 to the limit of %d, not '%s'", MOST_RANKS, value);
+  options->rank_count = (int)count;
+}
+
+/* As in SimGrid, one flag may hold several settings with spaces between them. */
+static void set_settings(Options *options, const char *value)
+{
+  (void)options;
+  char *copy = xstrdup(value), *start = copy;
+  for (char *space = copy; (space = strchr(space, ' ')); space++) {
+    char *name = space + 1;
+    size_t length = strcspn(name, ": ");
+    if (name[length] == ':' && memchr(name, '/', length)) {
+      *space = '\0';
+      settings_assign(start, ORIGIN_COMMAND_LINE, (Place){0});
+      start = name;
+    }
+  }
+  settings_assign(start, ORIGIN_COMMAND_LINE, (Place){0});
+  free(copy);
+}
+
+#define SETTER(function, statement)                         \
+  static void function(Options *options, const char *value) \
+  {                                                         \
+    (void)options;                                          \
+    (void)value;                                            \
+    statement;                                              \
+  }
+
+static _Noreturn void print_usage(void);
+
+SETTER(set_platform, options->platform = value)
+SETTER(set_hostfile, options->hostfile = value)
+SETTER(set_wrapper, options->wrapper = value)
+SETTER(set_gdb, options->wrapper = "gdb --args")
+SETTER(set_map, options->map = true)
+SETTER(set_quiet, options->quiet = true)
+SETTER(show_usage, print_usage())
+SETTER(show_algorithms, help_algorithms())
+SETTER(show_settings, help_settings())
+SETTER(show_version, help_version())
+
+static const Flag flags[] = {
+    {"-np", "-n", "N", set_rank_count,
+     .help = "number of ranks; by default one for each slot of the hostfile, or each host"},
+    {"-platform", NULL, "FILE", set_platform,
+     .help = "the machine to simulate; by default a 10 Gb/s cluster of N hosts"},
+    {"-hostfile", "-machinefile", "FILE", set_hostfile,
+     .help = "hosts to place ranks on; by default the platform's, in order"},
+    {"-cfg", NULL, "NAME:VALUE", set_settings, .help = "change a setting; also written --cfg=NAME:VALUE"},
+    {"-map", NULL, NULL, set_map, .help = "print the host of each rank"},
+    {"-quiet", NULL, NULL, set_quiet, .help = "do not print the simulated time at the end"},
+    {"-wrapper", NULL, "COMMAND", set_wrapper, .help = "run the simulation under a command, such as valgrind"},
+    {"-gdb", NULL, NULL, set_gdb, .help = "run it under gdb"},
+#define SETTING_FLAG(flag, field, value_name, fixed, text) \
+  {flag, .value = value_name, .help = text, .setting = &setting_table[SETTING_ID_##field], .fixed_value = fixed},
+#include "base/settings/all.def"
+    {"-help-coll", NULL, NULL, show_algorithms, .help = "list the collective algorithms"},
+    {"-help-cfg", NULL, NULL, show_settings, .help = "list the settings"},
+    {"-help", "-h", NULL, show_usage, .help = "print this text"},
+    {"-version", "-v", NULL, show_version, .help = "print the version"},
+    {.name = "-foreground"},
+    {.name = "-keep-temps"},
+    {.name = "-no-privatize"},
+    {.name = "-tmpdir", .value = "FOLDER"},
+    {.name = "-log", .value = "CONTROL"},
+};
+
+static void print_usage(void)
+{
+  puts("Usage: smpirun [FLAG]... PROGRAM [ARGUMENT]...\nRun an MPI program on a simulated machine.\n");
+  for (const Flag *flag = flags; flag < flags + LENGTH(flags); flag++)
+    if (flag->help)
+      printf("  %s %-*s %s\n", flag->name, 19 - (int)strlen(flag->name), flag->value ? flag->value : "", flag->help);
+  terminate(0);
+}
+
+/* A flag may have one dash or two. */
+static const Flag *find_flag(const char *typed)
+{
+  Nearest nearest = {.typed = typed + (typed[1] == '-')};
+  for (const Flag *flag = flags; flag < flags + LENGTH(flags); flag++) {
+    if (strcmp(nearest.typed, flag->name) == 0 || (flag->alias && strcmp(nearest.typed, flag->alias) == 0))
+      return flag;
+    nearest_offer(&nearest, flag->name);
+  }
+  fatal("unknown flag '%s'; the nearest is '%s'", typed, nearest.best);
+}
+
+Options options_parse(char **arguments)
+{
+  Options options = {0};
+  while (*arguments && **arguments == '-') {
+    char *value = *arguments++, *name = strsep(&value, "=");
+    if (strcmp(name, "--") == 0)
+      break;
+    const Flag *flag = find_flag(name);
+    if (!flag->value && value)
+      fatal("%s takes no value", name);
+    if (flag->value && !value && !(value = *arguments++))
+      fatal("%s needs a value: %s %s", name, name, flag->value);
+    if (flag->apply)
+      flag->apply(&options, value);
+    if (flag->setting)
+      settings_set(flag->setting->name, flag->value ? value : flag->fixed_value, ORIGIN_COMMAND_LINE, (Place){0});
+  }
+  if (!*arguments && !*settings.replay)
+    fatal("there is no program to run; see smpirun -help");
+  options.program = arguments;
+  return options;
+}

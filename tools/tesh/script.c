@@ -1,0 +1,184 @@
+#include "tesh/script.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "tesh/words.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { DEFAULT_TIMEOUT_SECONDS = 10 };
+
+/* Input, output and directives belong to the command that is pending; a blank line or another command ends it. */
+typedef struct {
+  Place place;
+  Session *session;
+  Step step;
+  Verdict worst;
+} Script;
+
+static Step blank_step(void) { return (Step){.sort_width = UNSORTED, .timeout = DEFAULT_TIMEOUT_SECONDS}; }
+
+static void run_in_background(const Script *script)
+{
+  fflush(stdout);
+  pid_t child = fork();
+  if (child < 0)
+    fatal_at(script->place, "cannot start a background command: %s", strerror(errno));
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    _exit((int)step_run(&script->step, script->session));
+  }
+}
+
+static void run_pending(Script *script)
+{
+  if (!script->step.command)
+    return;
+  if (script->step.background) {
+    run_in_background(script);
+  } else {
+    Verdict verdict = step_run(&script->step, script->session);
+    script->worst = GREATER(script->worst, verdict);
+  }
+  free(script->step.command);
+  lines_free(&script->step.input);
+  lines_free(&script->step.expected);
+  script->step = blank_step();
+}
+
+static int number(const Script *script, const char *text, int most)
+{
+  long long value;
+  if (!text_to_integer(text, 0, most, &value))
+    fatal_at(script->place, "'%s' is not a number from 0 to %d", text, most);
+  return (int)value;
+}
+
+static void expect_signals(Script *script, char *names)
+{
+  for (char *name; (name = strsep(&names, "|"));) {
+    const char *short_name = text_after(name = text_trim(name), "SIG");
+    int signal = 1;
+    while (short_name && signal < NSIG && !(sigabbrev_np(signal) && strcmp(sigabbrev_np(signal), short_name) == 0))
+      signal++;
+    if (!short_name || signal == NSIG)
+      fatal_at(script->place, "unknown signal '%s'", name);
+    script->step.expected_signals |= (uint64_t)1 << (signal - 1);
+  }
+}
+
+static void set_timeout(Script *script, const char *text)
+{
+  const char *problem = NULL;
+  if (strcmp(text, "no") == 0)
+    script->step.timeout = 0;
+  else if ((problem = units_parse(text, QUANTITY_TIME, &script->step.timeout)))
+    fatal_at(script->place, "the timeout cannot be '%s': %s", text, problem);
+}
+
+static void ignore_lines(Script *script, const char *pattern)
+{
+  int error;
+  PCRE2_SIZE offset;
+  pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, 0, &error, &offset, NULL);
+  if (!compiled) {
+    PCRE2_UCHAR message[256];
+    pcre2_get_error_message(error, message, sizeof message);
+    fatal_at(script->place, "the pattern is not valid: %s", (const char *)message);
+  }
+  VECTOR_PUSH(script->session->ignored, compiled);
+}
+
+void script_set_variable(const char *assignment, Place place)
+{
+  char *value = words_expand(assignment), *name = strsep(&value, "=");
+  if (!value || setenv(name, value, 1) != 0)
+    fatal_at(place, "'%s' is not of the form NAME=VALUE", assignment);
+  free(name);
+}
+
+static void read_directive(Script *script, char *text)
+{
+  const char *rest;
+  if ((rest = text_after(text, "setenv ")))
+    script_set_variable(rest, script->place);
+  else if ((rest = text_after(text, "ignore ")))
+    ignore_lines(script, rest);
+  else if ((rest = text_after(text_trim(text), "timeout ")))
+    set_timeout(script, rest);
+  else if ((rest = text_after(text, "expect return ")))
+    script->step.expected_status = number(script, rest, 255);
+  else if ((rest = text_after(text, "expect signal ")))
+    expect_signals(script, text + (rest - text));
+  else if ((rest = text_after(text, "output sort")))
+    script->step.sort_width = *rest ? number(script, rest, INT32_MAX) : 0;
+  else if (text_after(text, "output ignore"))
+    script->step.ignore_output = true;
+  else if (text_after(text, "output display"))
+    script->step.ignore_output = script->step.display_output = true;
+  else
+    fatal_at(script->place, "unknown directive '%s'", text);
+}
+
+static void read_line(Script *script, char *line)
+{
+  if (!line[strspn(line, " \t")]) {
+    run_pending(script);
+    return;
+  }
+  char *text = line + 1 + (line[1] == ' ');
+  switch (*line == 'p' && line[1] != ' ' ? '?' : *line) {
+  case '#': break;
+  case 'p': printf("[%s:%ld] %s\n", script->place.file, script->place.line, text); break;
+  case '<': VECTOR_PUSH(script->step.input, xstrdup(text)); break;
+  case '>': VECTOR_PUSH(script->step.expected, xstrdup(text)); break;
+  case '!': read_directive(script, text + strspn(text, " ")); break;
+  case '$':
+  case '&':
+    run_pending(script);
+    script->step.command = xstrdup(text);
+    script->step.place = script->place;
+    script->step.background = *line == '&';
+    break;
+  default: fatal_at(script->place, "a line must start with one of $ & < > ! # p");
+  }
+}
+
+/* A line with those that its final backslashes join to it; NULL at the end of the file. */
+static char *next_line(FILE *file, Place *place)
+{
+  char *joined = NULL, *part = NULL;
+  size_t capacity = 0;
+  for (bool more = true; more && getline(&part, &capacity, file) >= 0;) {
+    const char *after_mark = place->line++ == 0 ? text_after(part, "\xef\xbb\xbf") : NULL;
+    const char *text = after_mark ? after_mark : part;
+    size_t length = strcspn(text, "\n");
+    length -= length && text[length - 1] == '\r';
+    more = length && text[length - 1] == '\\';
+    char *longer = xformat("%s%.*s", joined ? joined : "", (int)(length - more), text);
+    free(joined);
+    joined = longer;
+  }
+  free(part);
+  return joined;
+}
+
+Verdict script_run(FILE *file, const char *name, Session *session)
+{
+  Script script = {.place.file = name, .session = session, .step = blank_step()};
+  for (char *line; (line = next_line(file, &script.place)); free(line))
+    read_line(&script, line);
+  run_pending(&script);
+  if (script.step.expected.count)
+    fatal_at(script.place, "the script ends with expected output that belongs to no command");
+  for (int status; wait(&status) > 0;) {
+    Verdict verdict = WIFEXITED(status) ? (Verdict)WEXITSTATUS(status) : STEP_SYSTEM_ERROR;
+    script.worst = GREATER(script.worst, verdict);
+  }
+  return script.worst;
+}
