@@ -1,8 +1,9 @@
 #include "smpi/colls/coll.h"
 
 #include "base/pool.h"
-#include "smpi/colls/registry.h"
 #include "smpi/colls/run.h"
+
+#include <math.h>
 
 struct Pending {
   Transfer transfer;
@@ -57,6 +58,13 @@ Buffer coll_scratch_bytes(Coll *c, int64_t bytes)
   return coll_scratch(c, hollow ? buffer_hollow(bytes) : buffer_of_bytes(NULL, bytes));
 }
 
+void *coll_array(Coll *c, int64_t count, size_t item_bytes)
+{
+  void *array = xcalloc((size_t)count, item_bytes);
+  coll_own(c, array);
+  return array;
+}
+
 void coll_copy(Coll *c, Buffer to, Buffer from)
 {
   const Globals *globals = rank_globals(rank_current());
@@ -68,10 +76,26 @@ void coll_copy(Coll *c, Buffer to, Buffer from)
 
 void coll_reduce(Coll *c, Buffer in, Buffer inout) { op_apply(c->op, rank_globals(rank_current()), in, inout); }
 
+static inline int rank_in_comm(const Coll *c, int rank)
+{
+  for (; UNLIKELY(c->outer); c = c->outer)
+    if (c->team)
+      rank = team_member(*c->team, rank);
+  return rank;
+}
+
+static inline Rank *peer(const Coll *c, int rank)
+{
+  return rank_with_id(group_member(c->peers, rank_in_comm(c, rank)));
+}
+
 static inline Envelope envelope(const Coll *c, int source)
 {
   return (Envelope){c->comm->context + CONTEXT_COLLECTIVE, source, c->tag | c->lane};
 }
+
+static inline Envelope outgoing(const Coll *c) { return envelope(c, c->comm->rank); }
+static inline Envelope incoming(const Coll *c, int from) { return envelope(c, rank_in_comm(c, from)); }
 
 static inline void note(Coll *c, int error)
 {
@@ -79,28 +103,41 @@ static inline void note(Coll *c, int error)
     c->error = error;
 }
 
-void coll_send(Coll *c, Buffer buffer, int to)
+static inline void send_and_wait(Coll *c, Buffer buffer, int to, unsigned mode)
 {
+  if (to == NOBODY)
+    return;
   Transfer send;
   transfer_init(&send, &transfer_class, NULL, buffer);
-  transfer_send(&send, comm_peer(c->comm, to), envelope(c, c->rank), SEND_STANDARD);
+  transfer_send(&send, peer(c, to), outgoing(c), mode);
   transfer_wait(&send);
 }
 
+void coll_send(Coll *c, Buffer buffer, int to) { send_and_wait(c, buffer, to, SEND_STANDARD); }
+
+void coll_ssend(Coll *c, Buffer buffer, int to) { send_and_wait(c, buffer, to, SEND_SYNCHRONOUS); }
+
 void coll_recv(Coll *c, Buffer buffer, int from)
 {
+  if (from == NOBODY)
+    return;
   Transfer receive;
   transfer_init(&receive, &transfer_class, NULL, buffer);
-  transfer_receive(&receive, envelope(c, from));
+  transfer_receive(&receive, incoming(c, from));
   note(c, transfer_wait(&receive));
 }
 
 void coll_sendrecv(Coll *c, Buffer out, int to, Buffer in, int from)
 {
+  if (UNLIKELY(to == NOBODY || from == NOBODY)) {
+    coll_send(c, out, to);
+    coll_recv(c, in, from);
+    return;
+  }
   Transfer send, receive;
   transfer_init(&send, &transfer_class, NULL, out);
   transfer_init(&receive, &transfer_class, NULL, in);
-  note(c, transfer_exchange(&send, comm_peer(c->comm, to), envelope(c, c->rank), &receive, envelope(c, from)));
+  note(c, transfer_exchange(&send, peer(c, to), outgoing(c), &receive, incoming(c, from)));
 }
 
 static Pending *add_pending(Coll *c, Buffer buffer)
@@ -111,25 +148,66 @@ static Pending *add_pending(Coll *c, Buffer buffer)
   return pending;
 }
 
-Pending *coll_isend(Coll *c, Buffer buffer, int to)
+static inline Pending *start_send(Coll *c, Buffer buffer, int to, unsigned mode)
 {
+  if (to == NOBODY)
+    return NULL;
   Pending *pending = add_pending(c, buffer);
-  transfer_send(&pending->transfer, comm_peer(c->comm, to), envelope(c, c->rank), SEND_NONBLOCKING);
+  transfer_send(&pending->transfer, peer(c, to), outgoing(c), mode | SEND_NONBLOCKING);
   return pending;
 }
 
+Pending *coll_isend(Coll *c, Buffer buffer, int to) { return start_send(c, buffer, to, SEND_STANDARD); }
+
+Pending *coll_issend(Coll *c, Buffer buffer, int to) { return start_send(c, buffer, to, SEND_SYNCHRONOUS); }
+
 Pending *coll_irecv(Coll *c, Buffer buffer, int from)
 {
+  if (from == NOBODY)
+    return NULL;
   Pending *pending = add_pending(c, buffer);
-  transfer_receive(&pending->transfer, envelope(c, from));
+  transfer_receive(&pending->transfer, incoming(c, from));
   return pending;
 }
 
 void coll_wait(Coll *c, Pending *pending)
 {
+  if (!pending)
+    return;
   note(c, transfer_wait(&pending->transfer));
   list_remove(&c->pending, &pending->node);
   pool_give(pending, sizeof *pending);
+}
+
+void coll_wait_these(Coll *c, Pending **list, int count)
+{
+  Waiter waiter = waiter_create();
+  for (int i = 0; i < count; i++)
+    if (list[i])
+      waiter_add(&waiter, &list[i]->transfer.request);
+  waiter_wait(&waiter);
+  for (int i = 0; i < count; i++) {
+    coll_wait(c, list[i]);
+    list[i] = NULL;
+  }
+}
+
+int coll_wait_any(Coll *c, Pending **list, int count)
+{
+  for (;;) {
+    bool any = false;
+    for (int i = 0; i < count; i++) {
+      if (list[i] && list[i]->transfer.request.state != REQUEST_PENDING) {
+        coll_wait(c, list[i]);
+        list[i] = NULL;
+        return i;
+      }
+      any |= list[i] != NULL;
+    }
+    if (!any)
+      return -1;
+    rank_await_news(rank_current(), INFINITY);
+  }
 }
 
 void coll_wait_all(Coll *c)
@@ -157,19 +235,3 @@ Notice coll_probe(Coll *c, bool wait)
 }
 
 void coll_charge_probes(int64_t count) { actor_sleep((double)count * settings.probe_delay); }
-
-void coll_call(Coll *c, Collective collective, Buffer send, Buffer recv, int64_t bytes, int root)
-{
-  Coll inner = {.collective = collective,
-                .rank = c->rank,
-                .size = c->size,
-                .root = root,
-                .send = send,
-                .recv = recv,
-                .bytes = bytes,
-                .op = c->op,
-                .lane = c->lane,
-                .comm = c->comm,
-                .tag = c->tag};
-  note(c, coll_run(&inner, registry_select(&inner, false)));
-}

@@ -19,12 +19,28 @@ typedef enum { FOR_EACH_COLLECTIVE(DECLARE_COLLECTIVE) COLLECTIVE_COUNT } Collec
 typedef struct {
   Counts counts, displacements;
   Datatype **types; /* of a w form, whose displacements are in bytes */
+  int length;       /* 0 stands for the number of ranks */
 } BlockTable;
 
+/* Some of a call's ranks, in an order of their own: those listed, or else first, first + stride and so on. */
+typedef struct {
+  int size;
+  int rank; /* of the caller within it, or NOBODY */
+  int first, stride;
+  const int *members;
+} Team;
+
+/* As a peer, it makes a send or a receive do nothing. */
+enum { NOBODY = MPI_PROC_NULL };
+
+/* As a segment size, it leaves a message in one piece. */
+#define UNSEGMENTED ((int64_t)1 << 60)
+
+typedef struct Algorithm Algorithm;
 typedef struct Scratch Scratch;
 typedef struct Pending Pending;
 
-typedef struct {
+typedef struct Coll {
   Collective collective;
   int rank, size, root;
   /* Whole buffers; empty where this rank has none. A bcast's data is in `recv`, on the root too. */
@@ -33,16 +49,22 @@ typedef struct {
   int64_t bytes;
   BlockTable send_blocks, recv_blocks;
   Op *op;
-  int64_t segment_bytes; /* the algorithm's parameter; 0 for no segments */
-  uint16_t lane;         /* messages match only within a lane */
+  /* The algorithm's parameters: those of its row, unless a setting or a rule gives others. */
+  int64_t segment_bytes;
+  int radix, variant;
+  uint16_t lane;       /* messages match only within a lane */
+  bool input_in_place; /* the program passed MPI_IN_PLACE, and `send` is a copy */
 
   /* Private. */
+  int error;
   Comm *comm;
+  Group *peers;
+  const Algorithm *algorithm;
+  const struct Coll *outer; /* of a phase */
+  const Team *team;         /* within `outer`, unless it has the same ranks */
   int64_t tag;
-  bool input_in_place;
   List pending;
   Scratch *scratch;
-  int error;
 } Coll;
 
 /* ---- Data ---- */
@@ -53,6 +75,8 @@ Buffer coll_recv_block(const Coll *c, int rank);
 /* Memory that lasts until the algorithm returns: for the same elements as `like`, or for plain bytes. */
 Buffer coll_scratch(Coll *c, Buffer like);
 Buffer coll_scratch_bytes(Coll *c, int64_t bytes);
+/* The same for the algorithm's own bookkeeping, filled with zeros. */
+void *coll_array(Coll *c, int64_t count, size_t item_bytes);
 
 void coll_copy(Coll *c, Buffer to, Buffer from);
 /* inout = in (op) inout, so `in` must come from the lower ranks unless the operation is commutative. */
@@ -61,12 +85,19 @@ void coll_reduce(Coll *c, Buffer in, Buffer inout);
 /* ---- Messages ---- */
 
 void coll_send(Coll *c, Buffer buffer, int to);
+void coll_ssend(Coll *c, Buffer buffer, int to);
 void coll_recv(Coll *c, Buffer buffer, int from);
 void coll_sendrecv(Coll *c, Buffer out, int to, Buffer in, int from);
 
 Pending *coll_isend(Coll *c, Buffer buffer, int to);
+Pending *coll_issend(Coll *c, Buffer buffer, int to);
 Pending *coll_irecv(Coll *c, Buffer buffer, int from);
+/* NULL, which stands for a message to or from NOBODY, needs no waiting for. */
 void coll_wait(Coll *c, Pending *pending);
+/* Waits for some together, and sets them to NULL. */
+void coll_wait_these(Coll *c, Pending **list, int count);
+/* Waits for the first to complete, sets it to NULL and returns its index; -1 when all are NULL. */
+int coll_wait_any(Coll *c, Pending **list, int count);
 /* Waits for everything that is pending. It also happens when the algorithm returns. */
 void coll_wait_all(Coll *c);
 
@@ -75,12 +106,63 @@ typedef struct {
   int64_t bytes;
 } Notice;
 
-/* The oldest message in the lane that is not being received yet. It takes no time, unless it has to `wait`. */
+/* The oldest message in the lane that is not being received yet. It takes no time, unless it has to `wait`.
+ * An algorithm that probes has NEEDS_OWN_CALL. */
 Notice coll_probe(Coll *c, bool wait);
 /* Lets the time pass that so many failed probes take. */
 void coll_charge_probes(int64_t count);
 
+/* ---- Teams ---- */
+
+static inline int team_member(Team team, int rank)
+{
+  return team.members ? team.members[rank] : team.first + rank * team.stride;
+}
+
+Team coll_team_strided(const Coll *c, int first, int size, int stride);
+/* The list must outlive the team. */
+Team coll_team_listed(const Coll *c, const int *members, int size);
+
+/* The ranks of one host form a node. Nodes are numbered in the order of their leaders, which are their lowest ranks.
+ * Inside a phase on a team, every rank counts as a node of its own. */
+typedef struct {
+  int count;
+  int fewest, most; /* ranks on one node */
+  bool contiguous;  /* each node's ranks follow one another */
+} Nodes;
+
+Nodes coll_nodes(const Coll *c);
+int coll_node_of(const Coll *c, int rank);
+/* The place of a rank among those of its node. */
+int coll_local_rank(const Coll *c, int rank);
+/* These are in rising order. */
+Team coll_team_of_node(const Coll *c, int node);
+Team coll_team_of_leaders(const Coll *c);
+
+static inline Team coll_my_node(const Coll *c) { return coll_team_of_node(c, coll_node_of(c, c->rank)); }
+
 /* ---- Composition ---- */
+
+/* A collective within a collective. Whatever is left out has a default. */
+typedef struct {
+  Collective collective;
+  /* What runs: the algorithm of this name or its fallback, or this function, or else the one that the run selects. */
+  const char *algorithm;
+  void (*run)(Coll *c);
+  int64_t segment_bytes;
+  int radix, variant;
+  Team team;  /* all the ranks by default; it does nothing on a rank outside */
+  bool local; /* of an intercommunicator: it runs within the caller's own group */
+  int root;   /* within the team */
+  Buffer send, recv;
+  BlockTable send_blocks, recv_blocks;
+} Phase;
+
+/* Its `bytes` follows from the buffers. Those of a reduction must not overlap, unless they are the same. */
+void coll_phase(Coll *c, const Phase *phase);
+
+/* PHASE(c, bcast, .algorithm = "binomial_tree", .team = coll_my_node(c), .recv = c->recv) */
+#define PHASE(c, name, ...) coll_phase(c, &(Phase){.collective = COLLECTIVE_##name, __VA_ARGS__})
 
 /* Runs the selected algorithm of a collective with one block size on the same ranks; `bytes` is as in Coll. */
 void coll_call(Coll *c, Collective collective, Buffer send, Buffer recv, int64_t bytes, int root);

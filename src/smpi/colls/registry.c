@@ -2,7 +2,13 @@
 
 #include "base/map.h"
 
-#define COLLECTIVE_ROW(name) {#name, name##_algorithms, SETTING_ID_##name##_algorithm, SETTING_ID_i##name##_algorithm},
+#define COLLECTIVE_ROW(name)       \
+  {#name,                          \
+   name##_algorithms,              \
+   SETTING_ID_##name##_algorithm,  \
+   SETTING_ID_i##name##_algorithm, \
+   SETTING_ID_##name##_segment,    \
+   SETTING_ID_##name##_radix},
 const CollectiveRow collective_table[COLLECTIVE_COUNT] = {FOR_EACH_COLLECTIVE(COLLECTIVE_ROW)};
 
 void registry_offer_algorithms(void)
@@ -18,37 +24,62 @@ void registry_offer_algorithms(void)
   }
 }
 
-static int choice(SettingId id)
+const Algorithm *registry_find(Collective collective, const char *name)
 {
-  return *(const int *)(const void *)((const char *)rank_current()->settings + setting_table[id].offset);
+  for (const Algorithm *algorithm = collective_table[collective].algorithms; algorithm->name; algorithm++)
+    if (algorithm->name == name || strcmp(algorithm->name, name) == 0)
+      return algorithm;
+  return NULL;
 }
 
-/* NULL when the algorithm applies. */
-static const char *unmet_need(const Algorithm *algorithm, const Coll *c)
+const char *registry_lack_for(const Algorithm *algorithm, int ranks, int64_t count)
 {
-  if (algorithm->needs & NEEDS_POWER_OF_TWO && !is_power_of_two(c->size))
+  if (algorithm->needs & NEEDS_POWER_OF_TWO && !is_power_of_two(ranks))
     return "a power of two of ranks";
-  if (algorithm->needs & NEEDS_COMMUTATIVE && !c->op->commutative)
-    return "a commutative operation";
-  if (algorithm->needs & NEEDS_ELEMENT_FOR_EACH_RANK && buffer_count(c->send) < c->size)
+  if (algorithm->needs & NEEDS_EVEN_RANKS && ranks % 2)
+    return "an even number of ranks";
+  if (algorithm->needs & NEEDS_TWO_RANKS && ranks != 2)
+    return "exactly two ranks";
+  if (algorithm->needs & NEEDS_ELEMENT_FOR_EACH_RANK && count < ranks)
     return "at least as many elements as ranks";
   return NULL;
 }
 
-static const Algorithm *fall_back(const CollectiveRow *row, const Algorithm *algorithm, const char *need)
+const char *registry_lack(const Algorithm *algorithm, const Coll *c)
 {
-  static Map announced;
-  if (need && !map_get(&announced, (uintptr_t)algorithm)) {
-    map_put(&announced, (uintptr_t)algorithm, 1);
-    warning("%s %s needs %s; %s runs in its place", row->name, algorithm->name, need, algorithm->fallback);
-  }
-  const Algorithm *fallback = row->algorithms;
-  while (strcmp(fallback->name, algorithm->fallback) != 0)
-    fallback++;
-  return fallback;
+  unsigned needs = algorithm->needs;
+  const char *lack = needs ? registry_lack_for(algorithm, c->size, buffer_count(c->send)) : NULL;
+  if (lack)
+    return lack;
+  if (needs & NEEDS_COMMUTATIVE && c->op && !c->op->commutative)
+    return "a commutative operation";
+  if (needs & NEEDS_CONTIGUOUS_NODES && !coll_nodes(c).contiguous)
+    return "consecutive ranks on each host";
+  if (needs & NEEDS_EQUAL_NODES && coll_nodes(c).fewest != coll_nodes(c).most)
+    return "the same number of ranks on each host";
+  if (needs & NEEDS_OWN_CALL && c->outer)
+    return "a call of its own";
+  return algorithm->lacks ? algorithm->lacks(c) : NULL;
 }
 
-static bool moves_nothing(const Coll *c)
+const Algorithm *registry_applicable(const Algorithm *algorithm, Coll *c, bool announce)
+{
+  static Map announced;
+  const CollectiveRow *row = &collective_table[c->collective];
+  const Algorithm *wanted = algorithm;
+  const char *first_lack = registry_lack(algorithm, c);
+  for (const char *lack = first_lack; lack; lack = registry_lack(algorithm, c)) {
+    algorithm = algorithm->fallback ? registry_find(c->collective, algorithm->fallback) : row->algorithms;
+    c->segment_bytes = c->radix = c->variant = 0;
+  }
+  if (first_lack && announce && !map_get(&announced, (uintptr_t)wanted)) {
+    map_put(&announced, (uintptr_t)wanted, 1);
+    warning("%s %s needs %s; %s runs in its place", row->name, wanted->name, first_lack, algorithm->name);
+  }
+  return algorithm;
+}
+
+bool registry_moves_nothing(const Coll *c)
 {
   switch (c->collective) {
   case COLLECTIVE_barrier:
@@ -56,17 +87,4 @@ static bool moves_nothing(const Coll *c)
   case COLLECTIVE_scatterv: return false;
   default: return c->bytes == 0 && !c->send_blocks.counts.items && !c->recv_blocks.counts.items;
   }
-}
-
-const Algorithm *registry_select(const Coll *c, bool nonblocking)
-{
-  if (moves_nothing(c))
-    return NULL;
-  const CollectiveRow *row = &collective_table[c->collective];
-  int chosen =
-      nonblocking && choice(row->nonblocking_setting) ? choice(row->nonblocking_setting) : choice(row->setting);
-  const Algorithm *algorithm = &row->algorithms[chosen ? chosen - 1 : 0];
-  for (const char *need; (need = unmet_need(algorithm, c));)
-    algorithm = fall_back(row, algorithm, chosen ? need : NULL);
-  return algorithm;
 }

@@ -1,11 +1,11 @@
 #include "smpi/colls/run.h"
 
 #include "base/pool.h"
+#include "kernel/event.h"
 #include "smpi/colls/registry.h"
 #include "smpi/core/call.h"
 
-/* A tag holds the call's number on its communicator, the round of a persistent call, and the lane. */
-enum { LANE_BITS = 16, ROUND_BITS = 15 };
+static VECTOR(CollObserver) observers;
 
 typedef struct {
   Request request;
@@ -15,6 +15,8 @@ typedef struct {
   Actor helper;
 } Deferred;
 
+void coll_observe(CollObserver observer) { VECTOR_PUSH(observers, observer); }
+
 Coll coll_begin(Collective collective, Comm *comm, int root)
 {
   return (Coll){.collective = collective,
@@ -23,7 +25,8 @@ Coll coll_begin(Collective collective, Comm *comm, int root)
                 .root = root,
                 .send = buffer_empty(),
                 .recv = buffer_empty(),
-                .comm = comm};
+                .comm = comm,
+                .peers = comm->peers};
 }
 
 /* Gives a v or w form's input a packed copy, with a table of its own. */
@@ -57,12 +60,25 @@ int coll_run(Coll *c, const Algorithm *algorithm)
   if (algorithm) {
     if (c->input_in_place)
       set_input_aside(c);
-    c->segment_bytes = algorithm->segment_bytes;
+    c->algorithm = algorithm;
+    c->segment_bytes = c->segment_bytes ? c->segment_bytes : algorithm->segment_bytes;
+    c->radix = c->radix ? c->radix : algorithm->radix;
+    c->variant = c->variant ? c->variant : algorithm->variant;
     algorithm->run(c);
     coll_wait_all(c);
   }
   coll_free_scratch(c);
   return c->error;
+}
+
+static int run_observed(Coll *c, const Algorithm *algorithm)
+{
+  double start = clock_now;
+  int error = coll_run(c, algorithm);
+  VECTOR_FOR_EACH (observer, observers)
+    if (observer->finished)
+      observer->finished(c, algorithm, start);
+  return error;
 }
 
 static void complete_round(Actor *helper) { request_complete(&CONTAINER_OF(helper, Deferred, helper)->request); }
@@ -72,8 +88,8 @@ static void run_round(Actor *helper)
   Deferred *deferred = CONTAINER_OF(helper, Deferred, helper);
   Coll round = deferred->call;
   round.scratch = NULL;
-  round.tag |= (int64_t)(deferred->rounds++ % (1U << ROUND_BITS)) << LANE_BITS;
-  deferred->request.status.MPI_ERROR = coll_run(&round, deferred->algorithm);
+  round.tag |= (int64_t)(deferred->rounds++ % (1U << (TAG_LOCAL_SHIFT - TAG_ROUND_SHIFT))) << TAG_ROUND_SHIFT;
+  deferred->request.status.MPI_ERROR = run_observed(&round, deferred->algorithm);
   actor_exit(complete_round);
 }
 
@@ -88,10 +104,10 @@ static void for_each_type(const Coll *c, void (*visit)(Datatype *type))
 {
   visit(c->send.type);
   visit(c->recv.type);
-  for (int rank = 0; c->send_blocks.types && rank < c->size; rank++)
-    visit(c->send_blocks.types[rank]);
-  for (int rank = 0; c->recv_blocks.types && rank < c->size; rank++)
-    visit(c->recv_blocks.types[rank]);
+  const BlockTable *tables[] = {&c->send_blocks, &c->recv_blocks};
+  for (size_t i = 0; i < LENGTH(tables); i++)
+    for (int block = 0; tables[i]->types && block < (tables[i]->length ? tables[i]->length : c->size); block++)
+      visit(tables[i]->types[block]);
 }
 
 static void retain_type(Datatype *type) { datatype_retain(type); }
@@ -123,8 +139,12 @@ static int defer(const Coll *c, const Algorithm *algorithm, Launch launch)
 
 int coll_launch_algorithm(Coll *c, const Algorithm *algorithm, Launch launch)
 {
-  c->tag = (int64_t)c->comm->collectives_started++ << (ROUND_BITS + LANE_BITS);
-  return launch.request ? defer(c, algorithm, launch) : coll_run(c, algorithm);
+  uint32_t sequence = c->comm->collectives_started++;
+  c->tag = (int64_t)sequence << TAG_SEQUENCE_SHIFT;
+  VECTOR_FOR_EACH (observer, observers)
+    if (observer->called)
+      observer->called(c, sequence, algorithm, launch);
+  return launch.request ? defer(c, algorithm, launch) : run_observed(c, algorithm);
 }
 
 int coll_launch(Coll *c, Launch launch) { return coll_launch_algorithm(c, registry_select(c, launch.request), launch); }

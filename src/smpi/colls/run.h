@@ -4,8 +4,6 @@
 #include "smpi/colls/coll.h"
 #include "smpi/colls/launch.h"
 
-typedef struct Algorithm Algorithm;
-
 /* A call with empty buffers. */
 Coll coll_begin(Collective collective, Comm *comm, int root);
 
@@ -19,3 +17,17 @@ int coll_run(Coll *c, const Algorithm *algorithm);
 /* Uses up the Coll. Every rank of the communicator must launch the same calls in the same order. */
 int coll_launch(Coll *c, Launch launch);
 int coll_launch_algorithm(Coll *c, const Algorithm *algorithm, Launch launch);
+
+/* Is told of every collective call, the library's own too, on each rank. Either function may be NULL. */
+typedef struct {
+  /* In the MPI call. `sequence` counts the calls on c->comm; `algorithm` is NULL when there is nothing to move. */
+  void (*called)(const Coll *c, uint32_t sequence, const Algorithm *algorithm, Launch launch);
+  /* This rank's part, or that of one round of a persistent call, began at `start` and is over. */
+  void (*finished)(const Coll *c, const Algorithm *algorithm, double start);
+} CollObserver;
+
+void coll_observe(CollObserver observer);
+
+/* A tag holds the call's number on its communicator, whether it stays within one side of an intercommunicator, the
+ * round of a persistent call, and the lane. */
+enum { TAG_ROUND_SHIFT = 16, TAG_LOCAL_SHIFT = 30, TAG_SEQUENCE_SHIFT };

@@ -63,6 +63,6 @@ const Algorithm bcast_algorithms[] = {
     {"binomial_tree", binomial, .description = "Binomial tree, farthest child first"},
     {"NTSL", pipelined_line, "Pipeline along the ranks in order, from rank 0", .segment_bytes = 8192},
     {"arrival_pattern_aware_wait", bcast_arrival_aware, "Pipelines along those ranks that have arrived so far",
-     .segment_bytes = 8192},
+     .segment_bytes = 8192, .needs = NEEDS_OWN_CALL},
     {0},
 };

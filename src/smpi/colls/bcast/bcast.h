@@ -3,8 +3,6 @@
 
 #include "smpi/colls/coll.h"
 
-enum { NOBODY = -1 };
-
 /* One link of a pipeline: takes `data` in segments, and passes each on as it comes. Either end may be NOBODY. */
 void bcast_relay(Coll *c, Buffer data, int64_t segment_bytes, int from, int to);
 
