@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "kernel/actor.h"
+#include "kernel/disk.h"
 #include "kernel/solver.h"
 
 /* All zeros until the host first computes. */
@@ -21,6 +22,7 @@ static Cpu *cpus;
 void cpus_open(const Platform *opened)
 {
   platform = opened;
+  disks_open(platform);
   cpus = memory_reserve(platform_host_count(platform) * sizeof *cpus);
 }
 

@@ -105,6 +105,49 @@ static double load_route(Flow *flow, const Route *loaded, double load, double we
   return bound;
 }
 
+typedef struct {
+  FlowReport report;
+  void (*arrived)(void *argument);
+  void *argument;
+} Observed;
+
+static FlowObserver *observer;
+
+void network_observe(FlowObserver *given) { observer = given; }
+
+static void tell_observer(Observed *observed, bool ended)
+{
+  platform_route(platform, observed->report.from, observed->report.to, &route);
+  if (observer)
+    observer(&observed->report, ended);
+}
+
+static void observed_latency_over(Event *event)
+{
+  Flow *flow = CONTAINER_OF(event, Flow, share.event);
+  Observed *observed = flow->argument;
+  observed->report.started = clock_now;
+  tell_observer(observed, false);
+  share_start(&flow->share);
+}
+
+static void observed_arrived(void *argument)
+{
+  Observed observed = *(Observed *)argument;
+  pool_give(argument, sizeof observed);
+  tell_observer(&observed, true);
+  observed.arrived(observed.argument);
+}
+
+static COLD void observe(Flow *flow, HostId from, HostId to, double bytes)
+{
+  Observed *observed = pool_take(sizeof *observed);
+  *observed = (Observed){{from, to, bytes, clock_now, 0, &route, 1}, flow->arrived, flow->argument};
+  flow->arrived = observed_arrived;
+  flow->argument = observed;
+  flow->share.event.fire = observed_latency_over;
+}
+
 void network_transfer(HostId from, HostId to, double bytes, void (*arrived)(void *argument), void *argument)
 {
   platform_route(platform, from, to, &route);
@@ -136,10 +179,12 @@ void network_transfer(HostId from, HostId to, double bytes, void (*arrived)(void
   share->ceiling = LESSER(bound, reverse_bound) * penalty;
   share->work = bytes * penalty / piecewise_at(&settings.bandwidth_factor.function, bytes);
 
+  share->event = (Event){.fire = latency_over};
+  if (UNLIKELY(observer))
+    observe(flow, from, to, bytes);
   if (latency > 0) {
-    share->event = (Event){.fire = latency_over};
     event_schedule(&share->event, clock_now + latency * piecewise_at(&settings.latency_factor.function, bytes));
   } else {
-    share_start(share);
+    share->event.fire(&share->event);
   }
 }

@@ -9,3 +9,17 @@ void network_open(const Platform *platform);
 
 /* Starts a flow of `bytes` now. `arrived` is called from the event loop, so it must not block. */
 void network_transfer(HostId from, HostId to, double bytes, void (*arrived)(void *argument), void *argument);
+
+typedef struct {
+  HostId from, to;
+  double bytes;
+  double sent, started; /* times: of network_transfer(), and when the latency was over */
+  const Route *route;   /* valid during the call only */
+  uint32_t stripes;     /* the route lists the links of this many rails, and each entry carries bytes / stripes */
+} FlowReport;
+
+/* Told when a flow starts to use its links, which is after its latency, and when it has ended. */
+typedef void FlowObserver(const FlowReport *flow, bool ended);
+
+/* There is one observer, or NULL. It hears of the transfers that begin from now on. */
+void network_observe(FlowObserver *observer);

@@ -35,7 +35,7 @@ static void add_hosts(Builder *builder, HostBlock block)
   platform->host_count += block.count;
 }
 
-static LinkId add_links(Builder *builder, double count, LinkTraits traits)
+static LinkId add_links(Builder *builder, double count, LinkTraits traits, LinkRole role, uint32_t owner)
 {
   Platform *platform = builder->platform;
   if (!(traits.bandwidth > 0))
@@ -43,14 +43,16 @@ static LinkId add_links(Builder *builder, double count, LinkTraits traits)
   count *= traits.sharing == SHARING_SPLITDUPLEX ? 2 : 1;
   if (count > MOST_LINKS - platform->link_count)
     fatal_at(builder->place, "the platform has more than the limit of %d links", MOST_LINKS);
-  VECTOR_PUSH(platform->links, (LinkBlock){platform->link_count, traits});
+  VECTOR_PUSH(platform->links, (LinkBlock){platform->link_count, role, owner, traits});
   platform->link_count += (uint32_t)count;
   return VECTOR_LAST(platform->links).first;
 }
 
-static LinkId add_optional_links(Builder *builder, double count, LinkTraits traits)
+static LinkId add_optional_links(Builder *builder, double count, LinkTraits traits, LinkRole role)
 {
-  return traits.bandwidth > 0 || traits.latency > 0 ? add_links(builder, count, traits) : NO_LINK;
+  return traits.bandwidth > 0 || traits.latency > 0
+             ? add_links(builder, count, traits, role, (uint32_t)builder->platform->clusters.count)
+             : NO_LINK;
 }
 
 void builder_add_host(Builder *builder, const char *name, HostTraits traits)
@@ -113,10 +115,18 @@ void builder_add_cluster(Builder *builder, const ClusterSpec *spec)
     fatal_at(builder->place, "the parameters '%s' call for %.0f hosts, but the radical has %u", spec->parameters,
              size.hosts, cluster.host_count);
   cluster.directions = spec->cable.sharing == SHARING_SPLITDUPLEX ? 2 : 1;
-  cluster.cables = add_links(builder, size.cables, spec->cable);
-  cluster.limiters = add_optional_links(builder, size.nodes, (LinkTraits){.bandwidth = spec->limiter_bandwidth});
-  cluster.loopbacks = add_optional_links(builder, size.hosts, spec->loopback);
-  cluster.backbone = add_optional_links(builder, 1, spec->backbone);
+  cluster.name = add_name(builder, spec->name);
+  cluster.cables = platform->link_count;
+  for (int tier = 0; tier < MOST_TIERS; tier++) {
+    LinkTraits traits = spec->cable;
+    traits.bandwidth *= GREATER(size.tiers[tier].width, 1);
+    if (size.tiers[tier].cables > 0)
+      add_links(builder, size.tiers[tier].cables, traits, ROLE_CABLE, (uint32_t)platform->clusters.count);
+  }
+  cluster.limiters =
+      add_optional_links(builder, size.nodes, (LinkTraits){.bandwidth = spec->limiter_bandwidth}, ROLE_LIMITER);
+  cluster.loopbacks = add_optional_links(builder, size.hosts, spec->loopback, ROLE_LOOPBACK);
+  cluster.backbone = add_optional_links(builder, 1, spec->backbone, ROLE_BACKBONE);
   VECTOR_PUSH(platform->clusters, cluster);
 }
 
@@ -128,11 +138,20 @@ void builder_add_property(Builder *builder, const char *key, const char *value)
   VECTOR_PUSH(builder->platform->properties, property);
 }
 
+void builder_add_disk(Builder *builder, DiskTraits disk)
+{
+  if (!(disk.read_bandwidth > 0 && disk.write_bandwidth > 0))
+    fatal_at(builder->place, "a disk's bandwidths must be above 0");
+  VECTOR_FOR_EACH (block, builder->platform->hosts)
+    if (block->first >= builder->newest_hosts && block->disk.read_bandwidth == 0)
+      block->disk = disk;
+}
+
 void builder_add_link(Builder *builder, const char *name, LinkTraits traits)
 {
   if (map_get(&builder->link_by_name, hash_text(name)))
     fatal_at(builder->place, "there is already a link named '%s'", name);
-  add_links(builder, 1, traits);
+  add_links(builder, 1, traits, ROLE_NAMED, add_name(builder, name));
   map_put(&builder->link_by_name, hash_text(name), builder->platform->links.count);
 }
 
@@ -181,7 +200,8 @@ Platform *builder_finish(Builder *builder)
   if (!builder->platform->host_count)
     fatal_at((Place){.file = builder->place.file}, "the platform has no host");
   builder->platform->implicit_loopback =
-      add_links(builder, 1, (LinkTraits){settings.loopback_bandwidth, settings.loopback_latency, SHARING_FATPIPE});
+      add_links(builder, 1, (LinkTraits){settings.loopback_bandwidth, settings.loopback_latency, SHARING_FATPIPE},
+                ROLE_NAMED, add_name(builder, "loopback"));
   map_destroy(&builder->link_by_name);
   return builder->platform;
 }
@@ -191,7 +211,8 @@ Platform *platform_create_default(uint32_t host_count)
 {
   Builder builder = builder_create();
   char *numbers = xformat("0-%u", host_count - 1);
-  builder_add_cluster(&builder, &(ClusterSpec){.prefix = "n",
+  builder_add_cluster(&builder, &(ClusterSpec){.name = "cluster",
+                                               .prefix = "n",
                                                .suffix = "",
                                                .numbers = numbers,
                                                .topology = "FLAT",

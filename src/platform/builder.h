@@ -12,7 +12,7 @@ typedef struct {
 } Builder;
 
 typedef struct {
-  const char *prefix, *suffix;
+  const char *name, *prefix, *suffix;
   const char *numbers; /* like "0-15,20" */
   const char *topology, *parameters;
   HostTraits host;
@@ -31,6 +31,7 @@ void builder_add_host(Builder *builder, const char *name, HostTraits traits);
 void builder_add_cluster(Builder *builder, const ClusterSpec *spec);
 /* For the host or cluster that was added last. */
 void builder_add_property(Builder *builder, const char *key, const char *value);
+void builder_add_disk(Builder *builder, DiskTraits disk);
 void builder_add_link(Builder *builder, const char *name, LinkTraits traits);
 void builder_add_route(Builder *builder, const char *from, const char *to, const Hop *hops, size_t hop_count,
                        bool symmetrical);

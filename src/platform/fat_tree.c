@@ -3,6 +3,8 @@
  * subtree's top switches it is. */
 #include "platform/topology.h"
 
+#include <stdio.h>
+
 enum { CHILDREN, PARENTS, PARALLEL };
 
 typedef struct {
@@ -26,11 +28,27 @@ static bool fat_tree_shape(Cluster *cluster, const char *parameters, TopologySiz
     size->hosts *= cluster->shape[CHILDREN][l];
   double nodes = size->nodes = size->hosts;
   for (uint32_t l = 0; l < cluster->dimensions; l++) {
-    size->cables += nodes * cluster->shape[PARENTS][l] * cluster->shape[PARALLEL][l];
+    size->tiers[0].cables += nodes * cluster->shape[PARENTS][l] * cluster->shape[PARALLEL][l];
     nodes = nodes / cluster->shape[CHILDREN][l] * cluster->shape[PARENTS][l];
     size->nodes += nodes;
   }
   return !*parameters;
+}
+
+static Level level_above(const Cluster *cluster, uint32_t l, const Level *level)
+{
+  uint32_t children = cluster->shape[CHILDREN][l], parents = cluster->shape[PARENTS][l];
+  uint32_t nodes = level->subtrees * level->tops;
+  return (Level){level->first_node + nodes, level->first_cable + nodes * parents * cluster->shape[PARALLEL][l],
+                 level->tops * parents, level->subtrees / children, level->destination_subtree / children};
+}
+
+/* Which of several parallel cables leads down to `child`. As in SimGrid, a switch takes the first port to that child
+ * whose number is above that of the port before, or else goes by the sender. */
+static uint32_t cable_down(uint32_t from, uint32_t child, uint32_t children, uint32_t parallel, uint32_t port_before)
+{
+  uint32_t twin = port_before < child ? 0 : (port_before - child) / children + 1;
+  return port_before != UINT32_MAX && twin < parallel ? twin : from % parallel;
 }
 
 static void fat_tree_route(const Cluster *cluster, uint32_t from, uint32_t to, Route *route)
@@ -42,20 +60,24 @@ static void fat_tree_route(const Cluster *cluster, uint32_t from, uint32_t to, R
   uint32_t l = 0, subtree = from, top = 0;
   do {
     const Level *level = &levels[l];
-    uint32_t ports = parents[l] * parallel[l], port = to / level->tops % ports;
-    uint32_t node = subtree * level->tops + top, nodes = level->subtrees * level->tops;
+    uint32_t ports = parents[l] * parallel[l], node = subtree * level->tops + top;
+    uint32_t port = cluster->hashed ? route_hash(cluster, from, to, l, ports) : to / level->tops % ports;
     route_limiter(route, cluster, level->first_node + node);
     route_cable(route, cluster, level->first_cable + node * ports + port, DIRECTION_UP);
     top += port % parents[l] * level->tops;
     subtree /= children[l];
-    levels[l + 1] = (Level){level->first_node + nodes, level->first_cable + nodes * ports, level->tops * parents[l],
-                            level->subtrees / children[l], level->destination_subtree / children[l]};
+    levels[l + 1] = level_above(cluster, l, level);
     l++;
   } while (subtree != levels[l].destination_subtree);
-  while (l-- > 0) {
+  for (uint32_t port_before = UINT32_MAX; l-- > 0;) {
     const Level *level = &levels[l], *above = level + 1;
     uint32_t parent = above->first_node + above->destination_subtree * above->tops + top;
-    uint32_t port = top / level->tops + from % parallel[l] * parents[l];
+    uint32_t child = level->destination_subtree - above->destination_subtree * children[l], twin = 0;
+    if (parallel[l] > 1)
+      twin = cluster->hashed ? route_hash(cluster, from, to, MOST_DIMENSIONS + l, parallel[l])
+                             : cable_down(from, child, children[l], parallel[l], port_before);
+    port_before = child + twin * children[l];
+    uint32_t port = top / level->tops + twin * parents[l];
     top %= level->tops;
     uint32_t node = level->destination_subtree * level->tops + top;
     route_cable(route, cluster, level->first_cable + node * parents[l] * parallel[l] + port, DIRECTION_DOWN);
@@ -64,4 +86,45 @@ static void fat_tree_route(const Cluster *cluster, uint32_t from, uint32_t to, R
   route_limiter(route, cluster, to);
 }
 
-const Topology fat_tree_topology = {"FAT_TREE", "2;4,4;1,2;1,2", fat_tree_shape, fat_tree_route};
+static CableEnds fat_tree_ends(const Cluster *cluster, uint32_t cable)
+{
+  Level level = {.tops = 1, .subtrees = cluster->host_count}, above = level_above(cluster, 0, &level);
+  uint32_t l = 0;
+  while (cable >= above.first_cable) {
+    level = above;
+    above = level_above(cluster, ++l, &level);
+  }
+  uint32_t parents = cluster->shape[PARENTS][l], ports = parents * cluster->shape[PARALLEL][l];
+  uint32_t node = (cable - level.first_cable) / ports, port = (cable - level.first_cable) % ports;
+  uint32_t subtree = node / level.tops / cluster->shape[CHILDREN][l];
+  uint32_t top = node % level.tops + port % parents * level.tops;
+  return (CableEnds){level.first_node + node, above.first_node + subtree * above.tops + top, port / parents};
+}
+
+static void fat_tree_name_switch(const Cluster *cluster, uint32_t index, char name[SWITCH_NAME_BYTES])
+{
+  Level level = {.tops = 1, .subtrees = cluster->host_count};
+  uint32_t l = 0, node = cluster->host_count + index;
+  while (node >= level.first_node + level.subtrees * level.tops)
+    level = level_above(cluster, l++, &level);
+  snprintf(name, SWITCH_NAME_BYTES, "L%u.%u", l, node - level.first_node);
+}
+
+/* What one half of the hosts sends to the other climbs through half the cables of each level that it needs. */
+static TopologyFigures fat_tree_measure(const Cluster *cluster)
+{
+  TopologyFigures figures = {0};
+  Level level = {.tops = 1, .subtrees = cluster->host_count};
+  for (uint32_t l = 0; level.subtrees > 1; l++) {
+    Level above = level_above(cluster, l, &level);
+    double half = (above.first_cable - level.first_cable) / 2.0;
+    figures = (TopologyFigures){2 * (l + 1), l ? LESSER(half, figures.bisection) : half};
+    if (above.subtrees == 1 && level.subtrees % 2)
+      figures.bisection = 0;
+    level = above;
+  }
+  return figures;
+}
+
+const Topology fat_tree_topology = {"FAT_TREE",    "2;4,4;1,2;1,2",      fat_tree_shape,  fat_tree_route,
+                                    fat_tree_ends, fat_tree_name_switch, fat_tree_measure};

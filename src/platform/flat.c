@@ -1,10 +1,12 @@
 /* Each host has one cable to a switch, which may be a backbone link that all traffic crosses. */
 #include "platform/topology.h"
 
+#include <stdio.h>
+
 static bool flat_shape(Cluster *cluster, const char *parameters, TopologySize *size)
 {
   (void)parameters;
-  size->hosts = size->nodes = size->cables = cluster->host_count;
+  size->hosts = size->nodes = size->tiers[0].cables = cluster->host_count;
   return true;
 }
 
@@ -21,4 +23,22 @@ static void flat_route(const Cluster *cluster, uint32_t from, uint32_t to, Route
     route_limiter(route, cluster, to);
 }
 
-const Topology flat_topology = {"FLAT", "", flat_shape, flat_route};
+static CableEnds flat_ends(const Cluster *cluster, uint32_t cable)
+{
+  return (CableEnds){cable, cluster->host_count, 0};
+}
+
+static void flat_name_switch(const Cluster *cluster, uint32_t index, char name[SWITCH_NAME_BYTES])
+{
+  (void)cluster;
+  (void)index;
+  snprintf(name, SWITCH_NAME_BYTES, "switch");
+}
+
+static TopologyFigures flat_measure(const Cluster *cluster)
+{
+  uint32_t half = cluster->host_count / 2;
+  return (TopologyFigures){half ? 2 + (cluster->backbone != NO_LINK) : 0, half};
+}
+
+const Topology flat_topology = {"FLAT", "", flat_shape, flat_route, flat_ends, flat_name_switch, flat_measure};

@@ -32,11 +32,18 @@ uint32_t platform_link_count(const Platform *platform) { return platform->link_c
 
 HostTraits platform_host(const Platform *platform, HostId host) { return host_block(platform, host)->traits; }
 
-LinkTraits platform_link(const Platform *platform, LinkId link)
+bool platform_host_disk(const Platform *platform, HostId host, DiskTraits *disk)
 {
-  const LinkBlock *block = block_of(platform->links.items, platform->links.count, sizeof(LinkBlock), link);
-  return block->traits;
+  *disk = host_block(platform, host)->disk;
+  return disk->read_bandwidth > 0;
 }
+
+const LinkBlock *link_block(const Platform *platform, LinkId link)
+{
+  return block_of(platform->links.items, platform->links.count, sizeof(LinkBlock), link);
+}
+
+LinkTraits platform_link(const Platform *platform, LinkId link) { return link_block(platform, link)->traits; }
 
 double platform_top_speed(const Platform *platform)
 {

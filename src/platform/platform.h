@@ -13,7 +13,7 @@ typedef uint32_t LinkId;
 #define NO_HOST UINT32_MAX
 #define NO_LINK UINT32_MAX
 
-enum { HOST_NAME_BYTES = 128 };
+enum { HOST_NAME_BYTES = 128, LINK_NAME_BYTES = 400 };
 
 typedef struct Platform Platform;
 
@@ -23,6 +23,10 @@ typedef struct {
   double speed; /* flop/s of one core */
   uint32_t cores;
 } HostTraits;
+
+typedef struct {
+  double read_bandwidth, write_bandwidth;
+} DiskTraits;
 
 /* Each direction of a split-duplex link has a LinkId of its own. */
 typedef struct {
@@ -39,11 +43,15 @@ uint32_t platform_host_count(const Platform *platform);
 uint32_t platform_link_count(const Platform *platform);
 
 HostTraits platform_host(const Platform *platform, HostId host);
+/* The first disk of the host; false when it has none. */
+bool platform_host_disk(const Platform *platform, HostId host, DiskTraits *disk);
 LinkTraits platform_link(const Platform *platform, LinkId link);
 double platform_top_speed(const Platform *platform);
 
 /* Returns `name`. */
 char *platform_host_name(const Platform *platform, HostId host, char name[HOST_NAME_BYTES]);
+/* Returns `name`. A cluster's cable is named after its ends, like "n3->c.switch". */
+char *platform_link_name(const Platform *platform, LinkId link, char name[LINK_NAME_BYTES]);
 /* NO_HOST when there is none of that name. */
 HostId platform_find_host(const Platform *platform, const char *name);
 

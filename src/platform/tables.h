@@ -19,11 +19,16 @@ typedef struct {
   uint32_t count, first_number;
   Name prefix, suffix;
   HostTraits traits;
+  DiskTraits disk; /* all zeros for none */
   uint32_t cluster;
 } HostBlock;
 
+typedef enum { ROLE_NAMED, ROLE_CABLE, ROLE_LIMITER, ROLE_LOOPBACK, ROLE_BACKBONE } LinkRole;
+
 typedef struct {
   LinkId first;
+  LinkRole role;
+  uint32_t owner; /* a Name, a cluster or a first host, by its role */
   LinkTraits traits;
 } LinkBlock;
 
@@ -33,10 +38,13 @@ typedef struct {
   Name key, value;
 } Property;
 
-typedef enum { TOPOLOGY_FLAT, TOPOLOGY_TORUS, TOPOLOGY_FAT_TREE, TOPOLOGY_COUNT } TopologyKind;
+typedef enum { TOPOLOGY_FLAT, TOPOLOGY_TORUS, TOPOLOGY_FAT_TREE, TOPOLOGY_DRAGONFLY, TOPOLOGY_COUNT } TopologyKind;
 
 typedef struct {
   TopologyKind topology;
+  Name name;
+  bool hashed; /* ECMP */
+  uint32_t seed;
   HostId first_host;
   uint32_t host_count;
   LinkId cables, limiters, loopbacks, backbone; /* the first of each kind, or NO_LINK */
@@ -76,3 +84,5 @@ struct Platform {
 
 static inline uint64_t host_pair(HostId from, HostId to) { return (uint64_t)from << 32 | to; }
 static inline const char *name_text(const Platform *platform, Name name) { return platform->names.items + name; }
+
+const LinkBlock *link_block(const Platform *platform, LinkId link);

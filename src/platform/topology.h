@@ -1,11 +1,29 @@
 /* The shapes that a cluster can have. A topology numbers its nodes (hosts first, then switches) and its cables. */
 #pragma once
 
+#include "base/hash.h"
 #include "platform/tables.h"
 
+enum { MOST_TIERS = 4, SWITCH_NAME_BYTES = 48 };
+
+/* Reals, so that absurd parameters cannot overflow. */
 typedef struct {
-  double hosts, nodes, cables; /* reals, so that absurd parameters cannot overflow */
+  double hosts, nodes;
+  struct {
+    double cables, width; /* a cable of width 3 has three times the cluster's bandwidth */
+  } tiers[MOST_TIERS];    /* in the order of their numbers */
 } TopologySize;
+
+/* Its up direction leads from one node to the other. */
+typedef struct {
+  uint32_t from, to;
+  uint32_t twin; /* tells parallel cables apart */
+} CableEnds;
+
+typedef struct {
+  uint32_t diameter; /* in cables */
+  double bisection;  /* cables of width 1 across the narrowest cut in halves; 0 where that is not defined */
+} TopologyFigures;
 
 typedef struct {
   const char *name;
@@ -14,9 +32,13 @@ typedef struct {
   bool (*shape)(Cluster *cluster, const char *parameters, TopologySize *size);
   /* Appends the links between two of the cluster's hosts, which count from 0. */
   void (*route)(const Cluster *cluster, uint32_t from, uint32_t to, Route *route);
+  CableEnds (*ends)(const Cluster *cluster, uint32_t cable);
+  /* `index` counts from the first node that is no host. */
+  void (*name_switch)(const Cluster *cluster, uint32_t index, char name[SWITCH_NAME_BYTES]);
+  TopologyFigures (*measure)(const Cluster *cluster);
 } Topology;
 
-extern const Topology flat_topology, torus_topology, fat_tree_topology;
+extern const Topology flat_topology, torus_topology, fat_tree_topology, dragonfly_topology;
 extern const Topology *const topologies[TOPOLOGY_COUNT];
 
 /* Reads positive numbers with commas between them, up to the end or past a semicolon. Returns how many; 0 if bad. */
@@ -33,4 +55,10 @@ static inline void route_limiter(Route *route, const Cluster *cluster, uint32_t 
 {
   if (cluster->limiters != NO_LINK)
     VECTOR_PUSH(route->links, cluster->limiters + node);
+}
+
+/* One of `count` equal ways, fixed for a pair of hosts, a step of their route and the cluster's seed. */
+static inline uint32_t route_hash(const Cluster *cluster, uint32_t from, uint32_t to, uint32_t step, uint32_t count)
+{
+  return (uint32_t)(hash_pair((uint64_t)cluster->seed << 32 | step, (uint64_t)from << 32 | to) % count);
 }

@@ -8,7 +8,7 @@ static bool torus_shape(Cluster *cluster, const char *parameters, TopologySize *
   for (uint32_t d = 0; d < cluster->dimensions; d++)
     size->hosts *= cluster->shape[0][d];
   size->nodes = size->hosts;
-  size->cables = size->hosts * cluster->dimensions;
+  size->tiers[0].cables = size->hosts * cluster->dimensions;
   return cluster->dimensions > 0 && !*parameters;
 }
 
@@ -38,4 +38,25 @@ static void torus_route(const Cluster *cluster, uint32_t from, uint32_t to, Rout
   route_limiter(route, cluster, to);
 }
 
-const Topology torus_topology = {"TORUS", "4,4,2", torus_shape, torus_route};
+static CableEnds torus_ends(const Cluster *cluster, uint32_t cable)
+{
+  uint32_t node = cable / cluster->dimensions, dimension = cable % cluster->dimensions, stride = 1;
+  for (uint32_t d = 0; d < dimension; d++)
+    stride *= cluster->shape[0][d];
+  uint32_t length = cluster->shape[0][dimension], at = node / stride % length;
+  bool wraps = at + 1 == length;
+  return (CableEnds){node, wraps ? node - at * stride : node + stride, wraps && length == 2};
+}
+
+/* The narrowest cut crosses the longest dimension twice; it halves the hosts only if that length is even. */
+static TopologyFigures torus_measure(const Cluster *cluster)
+{
+  uint32_t diameter = 0, longest = 1;
+  for (uint32_t d = 0; d < cluster->dimensions; d++) {
+    diameter += cluster->shape[0][d] / 2;
+    longest = GREATER(longest, cluster->shape[0][d]);
+  }
+  return (TopologyFigures){diameter, longest % 2 ? 0 : 2.0 * cluster->host_count / longest};
+}
+
+const Topology torus_topology = {"TORUS", "4,4,2", torus_shape, torus_route, torus_ends, NULL, torus_measure};

@@ -88,6 +88,12 @@ static _Noreturn void refuse_element(Builder *builder, const xmlNode *element)
 static void read_properties(Builder *builder, xmlNode *parent)
 {
   for (xmlNode *element = xmlFirstElementChild(parent); element; element = xmlNextElementSibling(element)) {
+    if (is(element, "disk") && (is(parent, "host") || is(parent, "cluster"))) {
+      OPEN_ELEMENT(builder, element, "id", "read_bw", "write_bw");
+      builder_add_disk(builder, (DiskTraits){amount(builder, element, "read_bw", QUANTITY_BANDWIDTH, NULL),
+                                             amount(builder, element, "write_bw", QUANTITY_BANDWIDTH, NULL)});
+      continue;
+    }
     if (!is(element, "prop"))
       refuse_element(builder, element);
     OPEN_ELEMENT(builder, element, "id", "value");
@@ -138,6 +144,7 @@ static void read_cluster(Builder *builder, xmlNode *element)
                "topology", "topo_parameters", "bb_bw", "bb_lat", "bb_sharing_policy", "router_id", "limiter_link",
                "loopback_bw", "loopback_lat");
   ClusterSpec spec = {
+      .name = text(builder, element, "id", NULL),
       .prefix = text(builder, element, "prefix", ""),
       .suffix = text(builder, element, "suffix", ""),
       .numbers = text(builder, element, "radical", NULL),

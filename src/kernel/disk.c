@@ -1,0 +1,53 @@
+#include "kernel/disk.h"
+
+#include "kernel/actor.h"
+#include "kernel/solver.h"
+
+/* All zeros until its first access. */
+typedef struct {
+  Resource reading, writing, both;
+} Disk;
+
+typedef struct {
+  Share share;
+  Actor *actor; /* NULL once it is done */
+} Access;
+
+static const Platform *platform;
+static Disk *disks;
+
+void disks_open(const Platform *opened)
+{
+  platform = opened;
+  disks = NULL;
+}
+
+static void access_done(Share *share)
+{
+  Access *access = CONTAINER_OF(share, Access, share);
+  actor_wake(access->actor);
+  access->actor = NULL;
+}
+
+void disk_access(HostId host, double bytes, bool writing)
+{
+  DiskTraits traits;
+  if (bytes <= 0 || !platform_host_disk(platform, host, &traits))
+    return;
+  if (!disks)
+    disks = memory_reserve(platform_host_count(platform) * sizeof *disks);
+  Disk *disk = &disks[host];
+  disk->reading.capacity = traits.read_bandwidth;
+  disk->writing.capacity = traits.write_bandwidth;
+  disk->both.capacity = GREATER(traits.read_bandwidth, traits.write_bandwidth);
+  Use uses[] = {{.resource = writing ? &disk->writing : &disk->reading, .weight = 1},
+                {.resource = &disk->both, .weight = 1}};
+  Access access = {
+      .share =
+          {.ceiling = uses[0].resource->capacity, .work = bytes, .uses = uses, .use_count = 2, .done = access_done},
+      .actor = actor_current,
+  };
+  share_start(&access.share);
+  while (access.actor)
+    actor_block();
+}
