@@ -347,10 +347,11 @@ static void settle_lowest(void)
       return;
   }
   heap_remove(&unsettled, &resource->unsettled);
-  if (resource->bottleneck && (level > former * TIE || level * TIE < former))
-    move_held_shares(resource->bottleneck, level);
+  /* Captures come first: a share that then stops at its ceiling leaves room that they must be offered too. */
   if (resource->guest_top > level * TIE)
     capture_guests_above(resource, level);
+  if (isfinite(former) && (level > former * TIE || level * TIE < former))
+    move_held_shares(resource->bottleneck, level);
 }
 
 /* ---- Starts and ends ---- */
