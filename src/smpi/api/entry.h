@@ -5,4 +5,5 @@
 #include "smpi/core/call.h"
 #include "smpi/core/counts.h"
 #include "smpi/environment/errhandler.h"
+#include "smpi/environment/info.h"
 #include "smpi/op/op.h"

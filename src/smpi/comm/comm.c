@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "smpi/calls/communicators.h"
 #include "smpi/environment/errhandler.h"
+#include "smpi/environment/notes.h"
 
 enum { SELF_CONTEXT = 0 };
 
@@ -97,6 +98,7 @@ int mpi_comm_free(Comm *comm, MPI_Comm *comm_handle)
 {
   if (comm->object.references == 0)
     return FAIL(MPI_ERR_COMM, "a predefined communicator cannot be freed");
+  TRY(notes_forget(comm->object.handle));
   *comm_handle = MPI_COMM_NULL;
   comm_release(comm);
   return MPI_SUCCESS;

@@ -3,6 +3,7 @@
 #include "smpi/calls/communicators.h"
 #include "smpi/colls/internal.h"
 #include "smpi/core/call.h"
+#include "smpi/environment/notes.h"
 
 typedef struct {
   int color, key, rank;
@@ -32,7 +33,8 @@ static int join(const Comm *parent, Membership membership, MPI_Comm *newcomm)
 
 int mpi_comm_dup(Comm *comm, MPI_Comm *newcomm)
 {
-  return join(comm, (Membership){group_retain(comm->group), agree_on_context(comm), comm->rank}, newcomm);
+  TRY(join(comm, (Membership){group_retain(comm->group), agree_on_context(comm), comm->rank}, newcomm));
+  return attributes_copy(comm->object.handle, *newcomm);
 }
 
 int mpi_comm_create(Comm *comm, Group *group, MPI_Comm *newcomm)
@@ -87,7 +89,7 @@ int mpi_comm_split(Comm *comm, int color, int key, MPI_Comm *newcomm)
   return join(comm, mine, newcomm);
 }
 
-int mpi_comm_split_type(Comm *comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
+int mpi_comm_split_type(Comm *comm, int split_type, int key, Info *info, MPI_Comm *newcomm)
 {
   (void)info;
   if (split_type != MPI_COMM_TYPE_SHARED && split_type != MPI_UNDEFINED)

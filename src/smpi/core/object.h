@@ -34,6 +34,8 @@ enum { OBJECT_INDEX_BITS = 26 };
 typedef VECTOR(Object *) ObjectTable;
 extern ObjectTable object_table;
 
+static inline ObjectKind object_kind(int handle) { return (ObjectKind)((uint32_t)handle >> OBJECT_INDEX_BITS & 0xf); }
+
 /* Gives the object a handle and one reference. */
 void object_register(Object *object, ObjectKind kind);
 void object_unregister(Object *object);

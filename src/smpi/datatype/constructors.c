@@ -1,6 +1,7 @@
 /* The constructors that take lists of blocks. */
 #include "smpi/calls/datatypes.h"
 #include "smpi/datatype/recipe.h"
+#include "smpi/environment/notes.h"
 
 static int check_lengths(Counts lengths, MPI_Count count)
 {
@@ -20,7 +21,11 @@ int mpi_type_dup(Datatype *oldtype, MPI_Datatype *newtype)
   Assembly assembly = recipe_begin(MPI_COMBINER_DUP);
   assembly_add(&assembly, oldtype, 0, 1, 1, 0);
   assembly.type.committed = oldtype->committed;
-  return finish_over(&assembly, oldtype, newtype);
+  TRY(finish_over(&assembly, oldtype, newtype));
+  int error = attributes_copy(oldtype->object.handle, *newtype);
+  if (error)
+    mpi_type_free(datatype_find(*newtype), newtype);
+  return error;
 }
 
 int mpi_type_contiguous(MPI_Count count, Datatype *oldtype, MPI_Datatype *newtype)

@@ -64,6 +64,7 @@ struct Datatype {
   bool committed;
   bool lb_marked, ub_marked; /* the bound was set explicitly, so it outranks others in a type built from this one */
   int alignment, depth;
+  int extra_handles; /* that the user holds, besides the one from its constructor */
   Run element;
   Datatype *basic;                 /* the predefined type that it consists of; NULL when it mixes several */
   MPI_Count elements;              /* basic ones */
@@ -112,6 +113,13 @@ static inline void datatype_release(Datatype *type)
 {
   if (object_release(&type->object))
     datatype_destroy(type);
+}
+
+/* Gives the user another handle to free. */
+static inline MPI_Datatype datatype_publish(Datatype *type)
+{
+  type->extra_handles++;
+  return datatype_retain(type)->object.handle;
 }
 
 /* The hollow twin of a predefined type, for messages that cost time but carry nothing. */

@@ -2,6 +2,7 @@
 #include "smpi/calls/datatypes.h"
 #include "smpi/core/status.h"
 #include "smpi/datatype/datatype.h"
+#include "smpi/environment/notes.h"
 
 int mpi_type_commit(Datatype *datatype, MPI_Datatype *datatype_handle)
 {
@@ -14,6 +15,9 @@ int mpi_type_free(Datatype *datatype, MPI_Datatype *datatype_handle)
 {
   if (datatype_is_predefined(datatype))
     return FAIL(MPI_ERR_TYPE, "a predefined datatype cannot be freed");
+  if (datatype->extra_handles <= 0)
+    TRY(notes_forget(datatype->object.handle));
+  datatype->extra_handles--;
   *datatype_handle = MPI_DATATYPE_NULL;
   datatype_release(datatype);
   return MPI_SUCCESS;

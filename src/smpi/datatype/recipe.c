@@ -100,7 +100,7 @@ int mpi_type_get_contents_c(Datatype *datatype, MPI_Count max_integers, MPI_Coun
   VECTOR_FOR_EACH (value, recipe->large_counts)
     *array_of_large_counts++ = *value;
   VECTOR_FOR_EACH (type, recipe->types)
-    *array_of_datatypes++ = datatype_retain(*type)->object.handle;
+    *array_of_datatypes++ = datatype_publish(*type);
   return MPI_SUCCESS;
 }
 

@@ -2,11 +2,40 @@
 
 #include "smpi/calls/environment.h"
 #include "smpi/core/call.h"
+#include "smpi/environment/rank_state.h"
 
-static Errhandler predefined[] = {
-    {.object.handle = MPI_ERRORS_ARE_FATAL}, {.object.handle = MPI_ERRORS_RETURN}, {.object.handle = MPI_ERRORS_ABORT}};
+/* MPICH's C++ binding throws by itself when a call returns an error. */
+enum { ERRORS_THROW_EXCEPTIONS = 0x54000002 };
+
+static Errhandler predefined[] = {{.object.handle = MPI_ERRORS_ARE_FATAL},
+                                  {.object.handle = MPI_ERRORS_RETURN},
+                                  {.object.handle = ERRORS_THROW_EXCEPTIONS},
+                                  {.object.handle = MPI_ERRORS_ABORT}};
 
 Errhandler *errhandler_default(void) { return &predefined[0]; }
+
+Errhandler *errhandler_returning(void) { return &predefined[1]; }
+
+int errhandler_create(ObjectKind kind, HandlerFunction *function, MPI_Errhandler *handle)
+{
+  if (!function)
+    return FAIL(MPI_ERR_ARG, "the function is NULL");
+  Errhandler *handler = xmalloc(sizeof *handler);
+  *handler = (Errhandler){.kind = kind, .function = function};
+  object_register(&handler->object, OBJECT_ERRHANDLER);
+  *handle = handler->object.handle;
+  return MPI_SUCCESS;
+}
+
+int errhandler_set(Errhandler **current, Errhandler *handler, ObjectKind kind)
+{
+  if (handler->function && handler->kind != kind)
+    return FAIL(MPI_ERR_ARG, "the error handler was made for another kind of object");
+  errhandler_retain(handler);
+  errhandler_release(*current);
+  *current = handler;
+  return MPI_SUCCESS;
+}
 
 int errhandler_resolve(MPI_Errhandler handle, Errhandler **handler)
 {
@@ -21,15 +50,29 @@ int errhandler_resolve(MPI_Errhandler handle, Errhandler **handler)
 int errhandler_invoke(const Errhandler *handler, void *handle, int error)
 {
   const Call *call = call_current();
+  RankEnvironment *environment = rank_environment(call->rank);
+  free(environment->latest_cause);
+  environment->latest_cause = xformat("%s: %s", call->info->name, error_description());
+  environment->latest_error = error;
   if (handler->function) {
     call_reclaim();
+    if (handler->proxy) {
+      handler->proxy(handler, handle, &error);
+      return MPI_SUCCESS;
+    }
     handler->function(handle, &error);
-  } else if (handler->object.handle != MPI_ERRORS_RETURN) {
+  } else if (handler->object.handle == MPI_ERRORS_ARE_FATAL || handler->object.handle == MPI_ERRORS_ABORT) {
     const char *name = error_class_name(error);
     fatal("rank %d, in %s: %s (%s)", call->rank->process.id, call->info->name, error_description(),
           name ? name : "the program's own error");
   }
   return error;
+}
+
+int errhandler_call(const Errhandler *handler, void *handle, int error)
+{
+  errhandler_invoke(handler, handle, FAIL(error, "the program raised the error %d", error));
+  return MPI_SUCCESS;
 }
 
 /* MPI 4.0 gives such errors to MPI_COMM_SELF; programs from before it expect them on MPI_COMM_WORLD. */
@@ -52,23 +95,17 @@ int comm_raise(Comm *comm, int error)
 
 int mpi_comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler)
 {
-  if (!comm_errhandler_fn)
-    return FAIL(MPI_ERR_ARG, "the function is NULL");
-  Errhandler *handler = xmalloc(sizeof *handler);
-  *handler = (Errhandler){.kind = OBJECT_COMM, .function = (void (*)(void *, int *, ...))comm_errhandler_fn};
-  object_register(&handler->object, OBJECT_ERRHANDLER);
-  *errhandler = handler->object.handle;
-  return MPI_SUCCESS;
+  return errhandler_create(OBJECT_COMM, (HandlerFunction *)comm_errhandler_fn, errhandler);
 }
 
 int mpi_comm_set_errhandler(Comm *comm, Errhandler *errhandler)
 {
-  if (errhandler->function && errhandler->kind != OBJECT_COMM)
-    return FAIL(MPI_ERR_ARG, "the error handler was not made for communicators");
-  errhandler_retain(errhandler);
-  errhandler_release(comm->errhandler);
-  comm->errhandler = errhandler;
-  return MPI_SUCCESS;
+  return errhandler_set(&comm->errhandler, errhandler, OBJECT_COMM);
+}
+
+int mpi_comm_call_errhandler(Comm *comm, int errorcode)
+{
+  return errhandler_call(comm->errhandler, &(MPI_Comm){comm->object.handle}, errorcode);
 }
 
 int mpi_comm_get_errhandler(Comm *comm, MPI_Errhandler *errhandler)

@@ -3,14 +3,23 @@
 
 #include "smpi/comm/comm.h"
 
+typedef void HandlerFunction(void *handle, int *error, ...);
+
 struct Errhandler {
   Object object;
   ObjectKind kind; /* of the objects that a user's handler is for */
-  void (*function)(void *handle, int *error, ...);
+  HandlerFunction *function;
+  /* If set, it calls the function in the way of another language, and the failed call then returns success. */
+  void (*proxy)(const Errhandler *handler, void *handle, int *error);
 };
 
 /* MPI_ERRORS_ARE_FATAL. */
 Errhandler *errhandler_default(void);
+/* MPI_ERRORS_RETURN. */
+Errhandler *errhandler_returning(void);
+int errhandler_create(ObjectKind kind, HandlerFunction *function, MPI_Errhandler *handle);
+/* Replaces the handler of an object of that kind. */
+int errhandler_set(Errhandler **current, Errhandler *handler, ObjectKind kind);
 int errhandler_resolve(MPI_Errhandler handle, Errhandler **handler);
 
 static inline Errhandler *errhandler_retain(Errhandler *handler)
@@ -28,7 +37,11 @@ static inline void errhandler_release(Errhandler *handler)
 /* Runs the handler for the current call; `handle` points at that of the object at fault. Returns the call's result. */
 int errhandler_invoke(const Errhandler *handler, void *handle, int error);
 
-/* The same with a communicator's handler. With NULL, the call has no valid object of its own to raise it on. */
+/* What MPI_Comm_call_errhandler and its kin do. */
+int errhandler_call(const Errhandler *handler, void *handle, int error);
+
+/* errhandler_invoke() with a communicator's handler. With NULL, the call has no valid object of its own to raise it on.
+ */
 int comm_raise(Comm *comm, int error) COLD;
 
 /* NULL when there is no such class. */

@@ -1,8 +1,11 @@
-/* The names and meanings of error classes. An error code is its class. */
+/* The names and meanings of error classes. Each of the library's error codes is its class; those that a
+ * program adds count up from MPI_ERR_LASTCODE. */
 #include "smpi/calls/environment.h"
 #include "smpi/environment/errhandler.h"
+#include "smpi/environment/rank_state.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define CLASS(name, meaning) [name] = {#name, meaning}
 
@@ -94,17 +97,66 @@ const char *error_class_name(int error_class)
   return (unsigned)error_class < LENGTH(classes) ? classes[error_class].name : NULL;
 }
 
+static AddedError *find_added(int code)
+{
+  const RankEnvironment *environment = rank_current()->environment;
+  size_t index = (unsigned)code - (MPI_ERR_LASTCODE + 1U);
+  return environment && index < environment->added_errors.count ? &environment->added_errors.items[index] : NULL;
+}
+
 int mpi_error_class(int errorcode, int *errorclass)
 {
-  if (!error_class_name(errorcode))
+  const AddedError *added = find_added(errorcode);
+  if (!added && !error_class_name(errorcode))
     return FAIL(MPI_ERR_ARG, "%d is not an error code", errorcode);
-  *errorclass = errorcode;
+  *errorclass = added ? added->error_class : errorcode;
   return MPI_SUCCESS;
 }
 
 int mpi_error_string(int errorcode, char *string, int *resultlen)
 {
-  TRY(mpi_error_class(errorcode, &errorcode));
-  *resultlen = snprintf(string, MPI_MAX_ERROR_STRING, "%s: %s", classes[errorcode].name, classes[errorcode].meaning);
+  TRY(mpi_error_class(errorcode, &(int){0}));
+  const AddedError *added = find_added(errorcode);
+  const RankEnvironment *environment = rank_current()->environment;
+  if (added)
+    snprintf(string, MPI_MAX_ERROR_STRING, "%s", added->text ? added->text : "");
+  else if (errorcode && environment && environment->latest_error == errorcode)
+    snprintf(string, MPI_MAX_ERROR_STRING, "%s: %s (%s)", classes[errorcode].name, classes[errorcode].meaning,
+             environment->latest_cause);
+  else
+    snprintf(string, MPI_MAX_ERROR_STRING, "%s: %s", classes[errorcode].name, classes[errorcode].meaning);
+  *resultlen = (int)strlen(string);
+  return MPI_SUCCESS;
+}
+
+static int add_code(void)
+{
+  RankEnvironment *environment = rank_environment(rank_current());
+  VECTOR_PUSH(environment->added_errors, (AddedError){0});
+  return MPI_ERR_LASTCODE + (int)environment->added_errors.count;
+}
+
+int mpi_add_error_class(int *errorclass)
+{
+  *errorclass = add_code();
+  find_added(*errorclass)->error_class = *errorclass;
+  return MPI_SUCCESS;
+}
+
+int mpi_add_error_code(int errorclass, int *errorcode)
+{
+  TRY(mpi_error_class(errorclass, &errorclass));
+  *errorcode = add_code();
+  find_added(*errorcode)->error_class = errorclass;
+  return MPI_SUCCESS;
+}
+
+int mpi_add_error_string(int errorcode, const char *string)
+{
+  AddedError *added = find_added(errorcode);
+  if (!added)
+    return FAIL(MPI_ERR_ARG, "%d is not an error code that the program has added", errorcode);
+  free(added->text);
+  added->text = xstrndup(string, strnlen(string, MPI_MAX_ERROR_STRING - 1));
   return MPI_SUCCESS;
 }

@@ -30,7 +30,7 @@ double mpi_wtime(void) { return rank_current() == &rank_before_start ? 0 : compu
 
 double mpi_wtick(void) { return settings.precision; }
 
-int mpi_alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr)
+int mpi_alloc_mem(MPI_Aint size, Info *info, void *baseptr)
 {
   (void)info;
   TRY(check_not_negative(size, MPI_ERR_ARG, "the size"));

@@ -3,6 +3,7 @@
 #include "smpi/colls/internal.h"
 #include "smpi/core/call.h"
 #include "smpi/core/milestone.h"
+#include "smpi/environment/notes.h"
 
 #include <math.h>
 
@@ -27,6 +28,8 @@ int mpi_init(int *argc, char ***argv) { return mpi_init_thread(argc, argv, MPI_T
 int mpi_finalize(void)
 {
   Rank *rank = rank_current();
+  TRY(notes_forget(MPI_COMM_SELF));
+  TRY(notes_forget(MPI_COMM_WORLD));
   if (settings.finalization_barrier)
     internal_barrier(rank->world);
   while (rank->orphans)

@@ -4,7 +4,7 @@
 #include "smpi/core/call.h"
 #include "smpi/op/arithmetic.h"
 
-#define PREDEFINED(handle) [(handle)&0xf] = {{(handle), 0}, (handle) < MPI_REPLACE, #handle, NULL, NULL}
+#define PREDEFINED(handle) [(handle)&0xf] = {{(handle), 0}, (handle) < MPI_REPLACE, #handle, NULL, NULL, NULL}
 
 static Op predefined[16] = {
     PREDEFINED(MPI_MAX),     PREDEFINED(MPI_MIN),   PREDEFINED(MPI_SUM),    PREDEFINED(MPI_PROD),
@@ -40,6 +40,8 @@ static void apply_user_function(const Op *op, Buffer in, Buffer inout)
     MPI_Count count = LESSER(total - done, INT_MAX);
     if (op->large_function)
       op->large_function(from, to, &count, &handle);
+    else if (op->proxy)
+      op->proxy(from, to, (int)count, handle, op->function);
     else
       op->function(from, to, &(int){(int)count}, &handle);
   }

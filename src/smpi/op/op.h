@@ -9,6 +9,8 @@ typedef struct Op {
   const char *name; /* of a predefined one */
   MPI_User_function *function;
   MPI_User_function_c *large_function;
+  /* If set, it calls `function` in the way of another language. */
+  void (*proxy)(void *in, void *inout, int count, MPI_Datatype datatype, MPI_User_function *function);
 } Op;
 
 int op_resolve(MPI_Op handle, Op **op);
