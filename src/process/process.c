@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { HELPER_STACK_BYTES = 256 << 10, HELPER_STACK_BATCH = 256, LEAST_STACK_BATCH = 16 };
@@ -48,33 +49,43 @@ void processes_open(const Platform *opened, Program opened_program, int process_
 const Platform *processes_platform(void) { return platform; }
 
 /* Programs change their arguments: getopt reorders them, strtok cuts them. */
-static char **copy_arguments(void)
+static char **copy_arguments(char *const *arguments, int *argc)
 {
-  size_t table_bytes = ((size_t)program.argc + 1) * sizeof(char *), bytes = table_bytes;
-  for (int i = 0; i < program.argc; i++)
-    bytes += strlen(program.argv[i]) + 1;
-  char **argv = pool_take(bytes), *text = (char *)argv + table_bytes;
-  for (int i = 0; i < program.argc; i++)
-    text = stpcpy(argv[i] = text, program.argv[i]) + 1;
-  argv[program.argc] = NULL;
+  size_t count = 0, text_bytes = 0;
+  while (arguments[count])
+    text_bytes += strlen(arguments[count++]) + 1;
+  char **argv = pool_take((count + 1) * sizeof *argv + text_bytes), *text = (char *)(argv + count + 1);
+  for (size_t i = 0; i < count; i++)
+    text = stpcpy(argv[i] = text, arguments[i]) + 1;
+  argv[count] = NULL;
+  *argc = (int)count;
   return argv;
+}
+
+bool processes_run_command(const char *command)
+{
+  struct stat named, running;
+  if (stat(command, &named) != 0)
+    return !strchr(command, '/') && strcmp(command, basename(program.argv[0])) == 0;
+  return stat("/proc/self/exe", &running) == 0 && named.st_dev == running.st_dev && named.st_ino == running.st_ino;
 }
 
 static void run_program(Actor *actor)
 {
   static bool first = true;
   Process *process = actor->owner;
-  char **argv = copy_arguments();
+  int argc;
+  char **argv = copy_arguments(process->arguments ? process->arguments : program.argv, &argc);
   if (first) {
     first = false;
     globals_adopt(&process->globals);
     process->exit_handlers = early_handlers;
   } else {
     globals_activate(&process->globals);
-    images_initialize_libraries(program.argc, argv, environ);
+    images_initialize_libraries(argc, argv, environ);
   }
-  images_initialize_program(program.argc, argv, environ);
-  process_exit(program.main(program.argc, argv, environ));
+  images_initialize_program(argc, argv, environ);
+  process_exit(program.main(argc, argv, environ));
 }
 
 void process_start(Process *process, int id, HostId host)

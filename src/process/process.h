@@ -21,6 +21,7 @@ typedef struct Process {
   bool ended;
   unsigned failed_polls; /* in a row, with no clock read or computation between them */
   ExitHandlers exit_handlers;
+  char *const *arguments; /* NULL for those of the command line */
 } Process;
 
 typedef struct {
@@ -37,6 +38,10 @@ const Platform *processes_platform(void);
 
 /* `process` must be zeroed. */
 void process_start(Process *process, int id, HostId host);
+/* Gives a process that has not run yet its own argv, name first and NULL last. It must last until the process runs. */
+static inline void process_set_arguments(Process *process, char *const *argv) { process->arguments = argv; }
+/* Whether a command names the program that runs, which is the only one that a process can be started from. */
+bool processes_run_command(const char *command);
 
 /* The process that the current actor works for; NULL outside the simulation. */
 static inline Process *process_current(void) { return actor_current->owner; }
