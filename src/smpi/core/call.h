@@ -7,10 +7,13 @@
 
 #include "process/compute.h"
 #include "smpi/core/error.h"
+#include "smpi/core/observer.h"
 #include "smpi/core/rank.h"
 
 typedef struct {
+  /* Behind its terminator lies a string for each argument: the letter of its ArgumentForm, then its name. */
   const char *name;
+  uint8_t argument_count;
   bool anytime; /* allowed before MPI_Init and after MPI_Finalize */
   bool large;   /* the _c form */
 } CallInfo;
@@ -18,7 +21,8 @@ typedef struct {
 struct Call {
   const CallInfo *info;
   const void *site; /* the return address in the program */
-  Call *outer;      /* when a callback makes it */
+  const int64_t *arguments;
+  Call *outer; /* when a callback makes it */
   Rank *rank;
   Comm *blamed; /* its error goes to this communicator's handler, in place of the default */
   bool timing;
@@ -29,26 +33,47 @@ extern Rank rank_before_start;
 
 Rank *call_admit(const CallInfo *info) COLD;
 
-static inline void call_enter(Call *call, const CallInfo *info, const void *site)
+static inline void call_enter_with(Call *call, const CallInfo *info, const void *site, const int64_t *arguments)
 {
   Rank *rank = rank_current();
   if (UNLIKELY(!rank || (!info->anytime && rank->stage != STAGE_INITIALIZED)))
     rank = call_admit(info);
-  *call = (Call){.info = info, .site = site, .outer = rank->call, .rank = rank};
-  rank->call = call;
+  *call = (Call){.info = info, .site = site, .arguments = arguments, .outer = rank->call, .rank = rank};
   if (compute_pause()) {
     call->timing = true;
     globals_activate(rank_globals(rank));
   }
+  rank->call = call;
+  OBSERVE(call_entered, call);
+}
+
+static inline void call_enter(Call *call, const CallInfo *info, const void *site)
+{
+  call_enter_with(call, info, site, NULL);
 }
 
 static inline void call_leave(Call *call)
 {
+  OBSERVE(call_left, call);
   call->rank->call = call->outer;
   if (UNLIKELY(call->rank == &rank_before_start))
     actor_current->owner = NULL;
   else
     compute_resume(&call->rank->process, call->timing);
+}
+
+/* The binding of another language puts these round its C calls, so that reports name the line that called it. */
+static inline void call_binding_enter(const void *site)
+{
+  if (rank_current())
+    rank_current()->binding_site = site;
+}
+
+static inline void call_binding_leave(void) { call_binding_enter(NULL); }
+
+static inline const void *call_site(const Call *call)
+{
+  return call->rank->binding_site ? call->rank->binding_site : call->site;
 }
 
 static inline Call *call_current(void) { return rank_current()->call; }

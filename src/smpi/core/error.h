@@ -9,6 +9,18 @@ void error_describe(const char *format, ...) PRINTF_LIKE(1, 2) COLD;
 /* The latest description. */
 const char *error_description(void);
 
+/* A second place in the program that has a part in an error, as in "rank 3 sent the message at ...". */
+typedef struct {
+  int rank;
+  const char *deed;
+  const void *site;
+} ErrorRelation;
+
+/* Adds one to the latest description, unless `site` is NULL. */
+void error_relate(int rank, const char *deed, const void *site);
+/* NULL past the last. */
+const ErrorRelation *error_relation(size_t index);
+
 /* Says what went wrong, and evaluates to `error_class`. */
 #define FAIL(error_class, ...) (error_describe(__VA_ARGS__), (error_class))
 

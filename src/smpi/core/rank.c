@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "base/pool.h"
-#include "kernel/event.h"
 
 #include <math.h>
 
@@ -67,13 +66,12 @@ void rank_wake_listeners(Rank *rank)
 void rank_await_news(Rank *rank, double seconds)
 {
   Listener listener = {.actor = actor_current};
-  double start = clock_now;
+  double start = rank_begin_wait(rank);
   list_append(&rank->listeners, &listener.node);
   if (isinf(seconds))
     actor_block();
   else
     actor_doze(seconds);
   list_remove(&rank->listeners, &listener.node);
-  if (actor_current == &rank->process.actor)
-    rank->counters.seconds_waited += clock_now - start;
+  rank_end_wait(rank, start);
 }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/settings.h"
+#include "kernel/event.h"
 #include "process/process.h"
 #include "smpi/core/match.h"
+#include "smpi/core/observer.h"
 
-typedef struct Call Call;
 typedef struct Comm Comm;
 typedef struct BsendSpace BsendSpace;
 
@@ -24,8 +25,9 @@ typedef struct {
 typedef struct Rank {
   Process process; /* its id numbers the ranks of the simulation */
   MatchQueue posted, unexpected;
-  List listeners; /* actors that wait for news */
-  Call *call;     /* the innermost MPI call that it is in */
+  List listeners;           /* actors that wait for news */
+  Call *call;               /* the innermost MPI call that it is in */
+  const void *binding_site; /* see call_binding_enter() */
   Comm *world, *self;
   const Overheads *overheads;
   Settings *settings; /* its own copy, once it has changed one */
@@ -58,6 +60,22 @@ static inline void rank_notify(Rank *rank)
   rank->process.failed_polls = 0;
   if (rank->listeners.first)
     rank_wake_listeners(rank);
+}
+
+/* These go round the blocking of an actor of the rank. The first returns the time to hand to the second. */
+static inline double rank_begin_wait(const Rank *rank)
+{
+  if (UNLIKELY(observed) && actor_current == &rank->process.actor)
+    observers_wait_began(rank);
+  return clock_now;
+}
+
+static inline void rank_end_wait(Rank *rank, double start)
+{
+  if (actor_current != &rank->process.actor)
+    return;
+  rank->counters.seconds_waited += clock_now - start;
+  OBSERVE(wait_ended, rank);
 }
 
 /* Blocks the current actor until rank_notify(), or for `seconds` at most, which may be infinite.

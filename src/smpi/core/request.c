@@ -2,10 +2,12 @@
 
 #include "kernel/event.h"
 #include "smpi/comm/comm.h"
+#include "smpi/core/call.h"
 
 MPI_Request request_publish(Request *request)
 {
   object_register(&request->object, OBJECT_REQUEST);
+  request->site = call_site(request->owner->call);
   if (request->comm)
     comm_retain(request->comm);
   return request->object.handle;
@@ -21,8 +23,10 @@ static void destroy(Request *request)
 
 void request_free(Request *request)
 {
-  object_unregister(&request->object);
+  OBSERVE(request_freed, request);
   request->orphan = request->state == REQUEST_PENDING;
+  if (!request->orphan || !request->class->keeps_handle)
+    object_unregister(&request->object);
   if (request->orphan)
     request->owner->orphans += request->class->delays_finalize;
   else
@@ -67,11 +71,10 @@ void waiter_add(Waiter *waiter, Request *request)
 void waiter_wait(Waiter *waiter)
 {
   Rank *rank = rank_current();
-  double start = clock_now;
+  double start = rank_begin_wait(rank);
   while (waiter->missing)
     actor_block();
-  if (actor_current == &rank->process.actor)
-    rank->counters.seconds_waited += clock_now - start;
+  rank_end_wait(rank, start);
   if (waiter->busy_until > clock_now)
     actor_sleep(waiter->busy_until - clock_now);
 }

@@ -5,8 +5,6 @@
 #include "smpi/core/rank.h"
 #include "smpi/core/status.h"
 
-typedef struct Request Request;
-
 /* Only `destroy` is required. */
 typedef struct {
   /* Starts a persistent request, which is already pending. */
@@ -17,9 +15,10 @@ typedef struct {
   /* It may be called from the event loop, for a request that was freed while pending. */
   void (*destroy)(Request *request);
   bool delays_finalize; /* MPI_Finalize waits for one that was freed while pending */
+  bool keeps_handle;    /* one that is freed while pending keeps its handle, and unregisters it itself */
 } RequestClass;
 
-typedef enum { REQUEST_INACTIVE, REQUEST_PENDING, REQUEST_COMPLETE } RequestState;
+typedef enum __attribute__((packed)) { REQUEST_INACTIVE, REQUEST_PENDING, REQUEST_COMPLETE } RequestState;
 
 /* An actor that waits for a number of requests. */
 typedef struct {
@@ -34,7 +33,8 @@ struct Request {
   Rank *owner;
   Comm *comm; /* whose handler takes its errors, or NULL */
   Waiter *waiter;
-  double overhead; /* seconds that its completion still has to cost the rank */
+  const void *site; /* of the call that handed it to the user */
+  double overhead;  /* seconds that its completion still has to cost the rank */
   MPI_Status status;
   RequestState state;
   bool persistent;
@@ -70,6 +70,7 @@ static inline void request_wait(Request *request)
 
 static inline int request_collect(Request *request)
 {
+  OBSERVE(request_collected, request);
   return request->class->collect ? request->class->collect(request) : request->status.MPI_ERROR;
 }
 

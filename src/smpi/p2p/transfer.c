@@ -2,22 +2,16 @@
 
 #include "base/pool.h"
 #include "kernel/network.h"
+#include "smpi/core/call.h"
+#include "smpi/diagnosis/elements.h"
 #include "smpi/p2p/bsend.h"
+#include "smpi/p2p/message.h"
 
 #include <math.h>
 
 enum { ENVELOPE_BYTES = 16 };
 
-struct Message {
-  MatchEntry queued; /* until it is matched or claimed */
-  Rank *sender, *receiver;
-  Transfer *send;    /* NULL once the sender's buffer and request are no longer needed */
-  Transfer *receive; /* NULL until it is matched */
-  void *copy;        /* the payload, once `send` is gone; NULL for a hollow one */
-  int64_t bytes;
-  bool detached, local, launched, arrived, claimed;
-  bool takes_bsend_space;
-};
+uint64_t messages_sent;
 
 static int collect_request(Request *request) { return transfer_collect((Transfer *)request); }
 
@@ -29,11 +23,21 @@ static inline void unlink_send(Message *message)
   message->send = NULL;
 }
 
-static void destroy(Message *message)
+static __attribute__((noinline)) void destroy_slowly(Message *message)
 {
+  if (message->observed && message->matched)
+    observers_message_received(message);
   if (message->takes_bsend_space)
     bsend_release(message->sender, message->bytes);
-  pool_give(message, sizeof *message);
+  pool_give(message, sizeof *message + message->observed * sizeof *message->notes);
+}
+
+static inline void destroy(Message *message)
+{
+  if (UNLIKELY(message->takes_bsend_space || message->observed))
+    destroy_slowly(message);
+  else
+    pool_give(message, sizeof *message);
 }
 
 static void finish_receive(Message *message)
@@ -53,22 +57,51 @@ static void arrive(void *argument)
   Message *message = argument;
   Transfer *send = message->send;
   message->arrived = true;
-  if (send && message->receive)
+  if (UNLIKELY(message->observed))
+    observers_message_arrived(message);
+  if (send && message->matched)
     unlink_send(message);
   if (send && send->request.state == REQUEST_PENDING)
     request_complete(&send->request);
-  if (message->receive)
+  if (message->matched)
     finish_receive(message);
 }
 
 static void launch(Message *message)
 {
   message->launched = true;
+  if (UNLIKELY(message->observed))
+    observers_message_launched(message);
   if (message->local)
     arrive(message);
   else
     network_transfer(message->sender->process.host, message->receiver->process.host,
                      (double)(message->bytes + ENVELOPE_BYTES), arrive, message);
+}
+
+static COLD void judge_fit(const Message *message, Transfer *receive)
+{
+  if (message->bytes && !elements_agree(message->element, element_of(receive->buffer.type)))
+    receive->request.status.MPI_ERROR = MPI_ERR_TYPE;
+  if (message->bytes > receive->buffer.bytes)
+    receive->request.status.MPI_ERROR = MPI_ERR_TRUNCATE;
+  receive->misfit.sender = message->sender;
+  receive->misfit.site = message->site;
+  receive->misfit.element = message->element;
+}
+
+static COLD int describe_misfit(const Transfer *receive)
+{
+  int error = receive->request.status.MPI_ERROR, source = receive->request.status.MPI_SOURCE;
+  if (error == MPI_ERR_TRUNCATE)
+    error_describe("rank %d sent %ld bytes, but the receive has room for %ld", source, receive->sent_bytes,
+                   receive->buffer.bytes);
+  else
+    error_describe("rank %d sent %s, but the receive takes %s", source, datatype_find(receive->misfit.element)->name,
+                   receive->buffer.type->basic->name);
+  error_relate(receive->misfit.sender->process.id, "sent the message", receive->misfit.site);
+  error_relate(receive->request.owner->process.id, "made the request", receive->request.site);
+  return error;
 }
 
 static void deliver(Message *message, Transfer *receive)
@@ -86,9 +119,10 @@ static void deliver(Message *message, Transfer *receive)
   }
   receive->sent_bytes = message->bytes;
   receive->request.status = status_of(message->queued.envelope.source, (int)message->queued.envelope.tag, into.bytes);
-  if (into.bytes < message->bytes)
-    receive->request.status.MPI_ERROR = MPI_ERR_TRUNCATE;
+  if (UNLIKELY(into.bytes < message->bytes || (message->element && message->element != element_of(into.type))))
+    judge_fit(message, receive);
   message->receive = receive;
+  message->matched = true;
   if (message->arrived)
     finish_receive(message);
   else if (!message->launched)
@@ -102,7 +136,8 @@ static inline void pay_send_overhead(const Rank *sender, int64_t bytes, unsigned
     actor_sleep(piecewise_at(delays, (double)bytes));
 }
 
-void transfer_send(Transfer *send, Rank *receiver, Envelope envelope, unsigned mode)
+/* With `watched` a constant, the version that runs when nobody observes has no trace of the other. */
+static ALWAYS_INLINE void post_send(Transfer *send, Rank *receiver, Envelope envelope, unsigned mode, bool watched)
 {
   Rank *sender = send->request.owner;
   int64_t bytes = send->buffer.bytes;
@@ -112,8 +147,9 @@ void transfer_send(Transfer *send, Rank *receiver, Envelope envelope, unsigned m
   sender->counters.messages_sent++;
   sender->counters.bytes_sent += (uint64_t)bytes;
   sender->lent_payloads++;
+  messages_sent++;
 
-  Message *message = pool_take(sizeof *message);
+  Message *message = pool_take(sizeof *message + watched * sizeof *message->notes);
   *message = (Message){.queued.envelope = envelope,
                        .sender = sender,
                        .receiver = receiver,
@@ -121,11 +157,20 @@ void transfer_send(Transfer *send, Rank *receiver, Envelope envelope, unsigned m
                        .bytes = bytes,
                        .detached = detached,
                        .local = mode & SEND_LOCAL,
-                       .takes_bsend_space = mode & SEND_BUFFERED && !small};
+                       .takes_bsend_space = mode & SEND_BUFFERED && !small,
+                       .observed = watched};
+  if (send->request.comm && sender->call) {
+    message->site = call_site(sender->call);
+    message->element = element_of(send->buffer.type);
+  }
   if (message->takes_bsend_space)
     bsend_occupy(sender, bytes);
   send->message = message;
   send->request.state = detached ? REQUEST_COMPLETE : REQUEST_PENDING;
+  if (watched) {
+    *message->notes = (MessageNotes){.serial = messages_sent, .mode = mode};
+    observers_message_sent(message);
+  }
 
   MatchEntry *posted = match_find_receive(&receiver->posted, envelope);
   if (posted) {
@@ -139,8 +184,27 @@ void transfer_send(Transfer *send, Rank *receiver, Envelope envelope, unsigned m
     launch(message);
 }
 
+static __attribute__((noinline)) void post_observed_send(Transfer *send, Rank *receiver, Envelope envelope,
+                                                         unsigned mode)
+{
+  if (settings.buffering == BUFFERING_ZERO && envelope_is_users(envelope) && !(mode & (SEND_BUFFERED | SEND_LOCAL)))
+    mode |= SEND_SYNCHRONOUS;
+  post_send(send, receiver, envelope, mode, true);
+}
+
+void transfer_send(Transfer *send, Rank *receiver, Envelope envelope, unsigned mode)
+{
+  if (UNLIKELY(observed))
+    post_observed_send(send, receiver, envelope, mode);
+  else
+    post_send(send, receiver, envelope, mode, false);
+}
+
 void transfer_receive(Transfer *receive, Envelope envelope)
 {
+  receive->posted.envelope = envelope;
+  OBSERVE(receive_posted, receive);
+  envelope = receive->posted.envelope;
   Rank *receiver = receive->request.owner;
   MatchEntry *queued = match_find_message(&receiver->unexpected, envelope);
   receive->request.state = REQUEST_PENDING;
@@ -149,7 +213,6 @@ void transfer_receive(Transfer *receive, Envelope envelope)
     deliver(CONTAINER_OF(queued, Message, queued), receive);
   } else {
     receive->sent_bytes = -1;
-    receive->posted.envelope = envelope;
     match_append(&receiver->posted, &receive->posted);
   }
 }
@@ -165,10 +228,7 @@ int transfer_collect(Transfer *transfer)
     message->sender->lent_payloads--;
     unlink_send(message);
   }
-  if (UNLIKELY(transfer->request.status.MPI_ERROR == MPI_ERR_TRUNCATE))
-    return FAIL(MPI_ERR_TRUNCATE, "rank %d sent %ld bytes, but the receive has room for %ld",
-                transfer->request.status.MPI_SOURCE, transfer->sent_bytes, transfer->buffer.bytes);
-  return MPI_SUCCESS;
+  return UNLIKELY(transfer->request.status.MPI_ERROR) ? describe_misfit(transfer) : MPI_SUCCESS;
 }
 
 int transfer_exchange(Transfer *send, Rank *receiver, Envelope sent, Transfer *receive, Envelope received)
@@ -237,6 +297,8 @@ void message_claim(Message *message)
 
 void transfer_receive_claimed(Transfer *receive, Message *message)
 {
+  receive->posted.envelope = message->queued.envelope;
+  OBSERVE(receive_posted, receive);
   receive->request.state = REQUEST_PENDING;
   deliver(message, receive);
 }

@@ -9,7 +9,7 @@
 #include "smpi/core/request.h"
 #include "smpi/datatype/buffer.h"
 
-typedef struct Message Message;
+enum { BUFFERING_USUAL, BUFFERING_ZERO }; /* the options of smpi/buffering */
 
 enum {
   SEND_STANDARD = 0,
@@ -19,13 +19,20 @@ enum {
   SEND_LOCAL = 8,       /* a copy within one rank, which takes no time */
 };
 
-typedef struct {
+struct Transfer {
   Request request;
   Buffer buffer;
-  Message *message;   /* of a send, for as long as it needs this */
-  MatchEntry posted;  /* of a receive, while it waits for a message */
+  Message *message; /* of a send, for as long as it needs this */
+  union {
+    MatchEntry posted; /* of a receive, while it waits for a message */
+    struct {
+      const Rank *sender;
+      const void *site;
+      MPI_Datatype element;
+    } misfit; /* of one that has failed: the message that it took */
+  };
   int64_t sent_bytes; /* of a matched receive; -1 before */
-} Transfer;
+};
 
 /* For transfers that the user does not hold. */
 extern const RequestClass transfer_class;

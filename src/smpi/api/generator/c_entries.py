@@ -132,16 +132,40 @@ def analyse(call: Call) -> Body:
     return body
 
 
+HANDLE_TYPES = {f"MPI_{name}" for name in "Comm Datatype Errhandler File Group Info Op Session Win".split()}
+FORM_BY_TYPE = {"MPI_Comm": "c", "MPI_Datatype": "d", "MPI_Op": "o", "const char *": "s"}
+FORM_BY_NAME = {"dest": "p", "source": "p", "target_rank": "p", "root": "r", "tag": "t", "sendtag": "t", "recvtag": "t"}
+
+
+def argument_form(parameter: Parameter, large: bool) -> str:
+    """The letter of an ArgumentForm (smpi/diagnosis/arguments.h), or nothing for a parameter that is not recorded."""
+    c_type = parameter.c_type(large)
+    if parameter.length is not None or parameter.kind.get("declare"):
+        return ""
+    if parameter.direction is not Direction.IN:
+        return ("N" if parameter.direction is Direction.OUT else "U") if c_type in HANDLE_TYPES else ""
+    if c_type in ("int", "MPI_Aint", "MPI_Count", "MPI_Offset"):
+        return FORM_BY_NAME.get(parameter.name, "i")
+    return FORM_BY_TYPE.get(c_type, "h" if c_type in HANDLE_TYPES else "")
+
+
+def call_frame(call: Call) -> list[str]:
+    forms = {parameter.name: form for parameter in call.parameters if (form := argument_form(parameter, call.large))}
+    name = call.c_name + "".join(f"\\0{form}{name}" for name, form in forms.items())
+    anytime, large = str("anytime" in call.options).lower(), str(call.c_name.endswith("_c")).lower()
+    info = f'.name = "{name}", .argument_count = {len(forms)}, .anytime = {anytime}, .large = {large}'
+    arguments = f"(const int64_t[]){{{', '.join(f'(int64_t){name}' for name in forms)}}}" if forms else "NULL"
+    return [
+        f"static const CallInfo call_info = {{{info}}};",
+        "Call call;",
+        f"call_enter_with(&call, &call_info, __builtin_return_address(0), {arguments});",
+    ]
+
+
 def entry_point(call: Call) -> str:
     body = analyse(call)
     invocation = f"{call.implementation}({', '.join(body.passed)})"
-    anytime, large = str("anytime" in call.options).lower(), str(call.c_name.endswith("_c")).lower()
-    lines = [
-        f'static const CallInfo call_info = {{.name = "{call.c_name}", .anytime = {anytime}, .large = {large}}};',
-        "Call call;",
-        "call_enter(&call, &call_info, __builtin_return_address(0));",
-        *body.variables,
-    ]
+    lines = [*call_frame(call), *body.variables]
     if "returns" in call.options:
         lines.append(f"{declare(call.options['returns'], 'outcome')} = {invocation};")
     else:

@@ -1,0 +1,46 @@
+/* Lets traces, profiles and the checks on request follow a run. While nobody does, each hook costs one branch.
+ *
+ * An observer must not block or change the simulation, and runs with anyone's globals in place. */
+#pragma once
+
+#include "base/compiler.h"
+
+#include <stdbool.h>
+
+typedef struct Call Call;
+typedef struct Message Message;
+typedef struct Rank Rank;
+typedef struct Request Request;
+typedef struct Transfer Transfer;
+
+#define FOR_EACH_HOOK(X)                                                                      \
+  X(call_entered, Call) /* once the computation before it has been charged */                 \
+  X(call_left, Call)                                                                          \
+  X(wait_began, Rank) /* its own actor blocks until a request completes or a message comes */ \
+  X(wait_ended, Rank)                                                                         \
+  X(request_collected, Request) /* the user learns that it is complete, perhaps repeatedly */ \
+  X(request_freed, Request)                                                                   \
+  X(receive_posted, Transfer)  /* `posted.envelope` says what for */                          \
+  X(message_sent, Message)     /* before it is matched */                                     \
+  X(message_launched, Message) /* its flow starts; a local message has none */                \
+  X(message_arrived, Message)                                                                 \
+  X(message_received, Message) /* it has arrived and is matched; this is the last of it */
+
+/* Any member may be NULL. */
+typedef struct {
+#define DECLARE_HOOK(hook, Subject) void (*hook)(const Subject *subject);
+  FOR_EACH_HOOK(DECLARE_HOOK)
+#undef DECLARE_HOOK
+} Observer;
+
+extern bool observed;
+
+void observer_add(Observer observer);
+/* It hears nothing until `observed` is set, which a signal handler may do. */
+void observer_add_dormant(Observer observer);
+
+#define DECLARE_HOOK(hook, Subject) void observers_##hook(const Subject *subject) __attribute__((noinline));
+FOR_EACH_HOOK(DECLARE_HOOK)
+#undef DECLARE_HOOK
+
+#define OBSERVE(hook, subject) (UNLIKELY(observed) ? observers_##hook(subject) : (void)0)

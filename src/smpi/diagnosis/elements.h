@@ -1,0 +1,11 @@
+/* Whether data sent as one predefined type makes sense when it is received as another. */
+#pragma once
+
+#include "smpi/datatype/datatype.h"
+
+/* The predefined type that it consists of; 0 when it mixes several. */
+static inline MPI_Datatype element_of(const Datatype *type) { return type->basic ? type->basic->object.handle : 0; }
+
+/* Programs that work pass bytes for typed data, signed for unsigned, two reals for a complex and one name of a type
+ * for another. So two types disagree only when they hold numbers of different widths, or integers and reals. */
+bool elements_agree(MPI_Datatype a, MPI_Datatype b);

@@ -1,0 +1,37 @@
+/* A message from its sending to its receipt. Only transfer.c changes one; reports and observers read it. */
+#pragma once
+
+#include "smpi/p2p/transfer.h"
+
+/* What observers keep with a message. */
+typedef struct {
+  uint64_t serial;
+  unsigned mode;
+  double launch_time;
+  struct PathNode *path;
+} MessageNotes;
+
+struct Message {
+  MatchEntry queued; /* in the receiver's queue until it is matched or claimed */
+  Rank *sender, *receiver;
+  Transfer *send; /* NULL once the sender's buffer and request are no longer needed */
+  union {
+    void *copy;        /* until it is matched: the payload, once `send` is gone; NULL for a hollow one */
+    Transfer *receive; /* from then on */
+  };
+  int64_t bytes;
+  const void *site;     /* of the program's own send */
+  MPI_Datatype element; /* the predefined type that such a send consists of, or 0 */
+  bool detached : 1, local : 1, takes_bsend_space : 1, observed : 1;
+  bool launched : 1, claimed : 1;
+  bool matched, arrived;
+  MessageNotes notes[]; /* one, if it is observed */
+};
+
+extern uint64_t messages_sent; /* by all ranks */
+
+/* Whether the program sent it with a point-to-point call. */
+static inline bool envelope_is_users(Envelope envelope)
+{
+  return envelope.context % CONTEXTS_PER_COMM == CONTEXT_POINT_TO_POINT;
+}
