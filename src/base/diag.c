@@ -1,23 +1,30 @@
 #include "base/diag.h"
 
+#include "base/vector.h"
+
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 const char *diag_program = "sluice";
+int diag_descriptor = STDERR_FILENO;
+
+typedef void Finisher(void);
+static VECTOR(Finisher *) finishers;
 
 static void say(const char *severity, Place place, const char *format, va_list arguments) PRINTF_LIKE(3, 0);
 
 static void say(const char *severity, Place place, const char *format, va_list arguments)
 {
   fflush(NULL);
-  dprintf(STDERR_FILENO, "%s: %s", diag_program, severity);
+  dprintf(diag_descriptor, "%s: %s", diag_program, severity);
   if (place.file && place.line)
-    dprintf(STDERR_FILENO, "%s:%ld: ", place.file, place.line);
+    dprintf(diag_descriptor, "%s:%ld: ", place.file, place.line);
   else if (place.file)
-    dprintf(STDERR_FILENO, "%s: ", place.file);
-  vdprintf(STDERR_FILENO, format, arguments);
-  dprintf(STDERR_FILENO, "\n");
+    dprintf(diag_descriptor, "%s: ", place.file);
+  vdprintf(diag_descriptor, format, arguments);
+  dprintf(diag_descriptor, "\n");
 }
 
 #define SAY(severity, place)                 \
@@ -44,8 +51,13 @@ void fatal_at(Place place, const char *format, ...)
   terminate(1);
 }
 
+void at_termination(void (*function)(void)) { VECTOR_PUSH(finishers, function); }
+
 void terminate(int status)
 {
+  while (finishers.count)
+    finishers.items[--finishers.count]();
   fflush(NULL);
-  _exit(status);
+  for (;;)
+    syscall(SYS_exit_group, status);
 }

@@ -12,12 +12,18 @@ typedef struct {
 /* The word that starts each message; "sluice" until a tool sets its own name. */
 extern const char *diag_program;
 
+/* Where messages go: stderr, unless a rank may redirect that. */
+extern int diag_descriptor;
+
 void inform(const char *format, ...) PRINTF_LIKE(1, 2);
 void warning(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* These end the process with status 1. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2) COLD;
 _Noreturn void fatal_at(Place place, const char *format, ...) PRINTF_LIKE(2, 3) COLD;
+
+/* Has terminate() call the function first, once; the newest goes first. */
+void at_termination(void (*function)(void));
 
 /* Flushes every stream and ends the process. Unlike exit(), it does not mean "this rank" inside a simulation. */
 _Noreturn void terminate(int status);

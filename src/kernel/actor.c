@@ -14,6 +14,11 @@ typedef struct {
 Transfer jump_fcontext(void *context, void *data) __asm__(JUMP_FCONTEXT_SYMBOL);
 void *make_fcontext(void *top, size_t bytes, void (*entry)(Transfer from)) __asm__(MAKE_FCONTEXT_SYMBOL);
 
+/* AddressSanitizer's, where it is loaded. It has to know which stack is in use. */
+void __sanitizer_start_switch_fiber(void **frames, const void *base, size_t bytes) __attribute__((weak));
+void __sanitizer_finish_switch_fiber(void *frames, const void **old_base, size_t *old_bytes) __attribute__((weak));
+void __asan_handle_no_return(void) __attribute__((weak));
+
 typedef struct {
   Event event;
   Actor *actor;
@@ -56,15 +61,19 @@ static Actor *next_actor(void)
 }
 
 /* The actor that was left passes itself along, or NULL when it has ended. */
-static void arrive(Transfer from)
+static inline void arrive(Transfer from, void *sanitizer_frames)
 {
-  if (from.data)
-    ((Actor *)from.data)->context = from.context;
+  Actor *left = from.data;
+  if (left)
+    left->context = from.context;
+  if (UNLIKELY(__sanitizer_finish_switch_fiber))
+    __sanitizer_finish_switch_fiber(sanitizer_frames, left == &outside ? (const void **)&outside.stack.base : NULL,
+                                    left == &outside ? &outside.stack.bytes : NULL);
 }
 
 static void enter(Transfer from)
 {
-  arrive(from);
+  arrive(from, NULL);
   actor_current->run(actor_current);
   abort();
 }
@@ -82,7 +91,11 @@ static inline void switch_to(Actor *next, Actor *self)
   if (UNLIKELY(!next->context))
     prepare(next);
   actor_current = next;
-  arrive(jump_fcontext(next->context, self));
+  void *sanitizer_frames = NULL;
+  if (UNLIKELY(__sanitizer_start_switch_fiber))
+    __sanitizer_start_switch_fiber(self ? &sanitizer_frames : NULL, next->stack.base, next->stack.bytes);
+  Transfer from = jump_fcontext(next->context, self);
+  arrive(from, sanitizer_frames);
 }
 
 static void run_others(void)
@@ -108,6 +121,8 @@ void actor_exit(void (*dispose)(Actor *actor))
   Actor *next = next_actor();
   if (!next->context)
     prepare(next); /* before this stack is up for reuse */
+  if (__asan_handle_no_return)
+    __asan_handle_no_return(); /* clears the marks of the frames that never return */
   stack_give(stacks, stack);
   switch_to(next, NULL);
   abort();

@@ -5,6 +5,12 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
+#if __has_include(<valgrind/valgrind.h>)
+#include <valgrind/valgrind.h>
+#else
+#define VALGRIND_STACK_REGISTER(start, end) 0
+#endif
+
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102 /* Linux 6.13 */
 #endif
@@ -53,6 +59,7 @@ Stack stack_take(StackPool *pool)
     pool->unused += slot_bytes(pool);
     pool->unused_count--;
     install_guard(slot);
+    (void)VALGRIND_STACK_REGISTER(slot + GUARD_BYTES, slot + slot_bytes(pool));
   }
   return (Stack){slot + GUARD_BYTES, slot_bytes(pool) - GUARD_BYTES};
 }
