@@ -1,0 +1,56 @@
+/* Turns the arguments of a Fortran call into C's, as GNU Fortran passes them. */
+#pragma once
+
+#include "base/compiler.h"
+#include "smpi/api/fortran/mpich.h"
+
+#include <mpi_functions.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/* Exports a function under the symbols of a Fortran name; -fsecond-underscore and -ff2c give the second. */
+#define FORTRAN_NAME(name, function)                                            \
+  EXPORTED extern __typeof(function) name##_ __attribute__((alias(#function))); \
+  EXPORTED extern __typeof(function) name##__ __attribute__((alias(#function)));
+
+#define FORTRAN_ROUTINE(name, function) FORTRAN_NAME(name, function) FORTRAN_NAME(p##name, function)
+
+typedef void Procedure(void);
+
+/* The common blocks of variables.inc. */
+typedef struct {
+  int bottom, in_place;
+  MPI_Status status_ignore, statuses_ignore;
+  int errcodes_ignore, unweighted, weights_empty;
+} Sentinels;
+
+EXPORTED extern Sentinels sluicempi_;
+EXPORTED extern char sluiceargv_[2];
+
+/* The variables of mpi_f08. */
+EXPORTED extern int sluice_f08_bottom, sluice_f08_in_place, sluice_f08_errcodes_ignore, sluice_f08_unweighted,
+    sluice_f08_weights_empty;
+EXPORTED extern char sluice_f08_argv_null, sluice_f08_argvs_null;
+
+/* These turn Fortran's sentinels into C's, and leave other addresses alone. */
+void *buffer_from_fortran(void *buffer);
+MPI_Status *status_from_fortran(void *status);
+int *integers_from_fortran(int *array);
+
+static inline MPI_File file_from_fortran(int handle) { return (MPI_File)(uintptr_t)(unsigned)handle; }
+static inline int file_to_fortran(MPI_File file) { return (int)(uintptr_t)file; }
+
+/* A copy with no trailing blanks; a word has no leading ones either. The caller frees it. */
+char *string_from_fortran(const char *text, size_t length);
+char *word_from_fortran(const char *text, size_t length);
+
+/* Room for any string that MPI returns. string_deliver() frees it, and pads `text` with it if the call wrote to it. */
+char *string_result(void);
+void string_deliver(char *result, char *text, size_t length);
+
+/* An array of strings. */
+typedef struct {
+  const char *text;
+  size_t length; /* of each */
+} Words;

@@ -1,0 +1,29 @@
+/* The work of the rows of exceptions.api. */
+#pragma once
+
+#include "smpi/api/fortran/arguments.h"
+#include "smpi/api/fortran/section.h"
+
+/* exceptions.c */
+int fortran_init(void);
+int fortran_init_thread(int required, int *provided);
+int fortran_info_create_env(MPI_Info *info);
+int fortran_waitany(int count, MPI_Request *requests, int *index, MPI_Status *status);
+int fortran_testany(int count, MPI_Request *requests, int *index, int *flag, MPI_Status *status);
+int fortran_waitsome(int incount, MPI_Request *requests, int *outcount, int *indices, MPI_Status *statuses);
+int fortran_testsome(int incount, MPI_Request *requests, int *outcount, int *indices, MPI_Status *statuses);
+int fortran_buffer_detach(void *unused, int *size);
+void fortran_f_sync_reg(void *buffer);
+int fortran_sizeof(const Section *x, int *size);
+int fortran_info_get_string(MPI_Info info, const char *key, int *buflen, char *value, int *flag);
+
+/* callbacks.c */
+int fortran_comm_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state);
+int fortran_type_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state);
+int fortran_keyval_create(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, int state);
+int fortran_comm_set_attr(MPI_Comm comm, int keyval, MPI_Aint value);
+int fortran_type_set_attr(MPI_Datatype datatype, int keyval, MPI_Aint value);
+int fortran_attr_put(MPI_Comm comm, int keyval, int value);
+int fortran_comm_get_attr(MPI_Comm comm, int keyval, MPI_Aint *value, int *flag);
+int fortran_type_get_attr(MPI_Datatype datatype, int keyval, MPI_Aint *value, int *flag);
+int fortran_attr_get(MPI_Comm comm, int keyval, int *value, int *flag);

@@ -1,0 +1,22 @@
+/* What the runtime exports for language bindings: our own, and those of MPICH that prebuilt programs load.
+ * The names that start with MPI are MPICH's. */
+#pragma once
+
+#include "smpi/environment/notes.h"
+
+EXPORTED int MPII_Comm_get_attr(MPI_Comm comm, int keyval, void *value, int *flag, AttributeForm form);
+EXPORTED int MPII_Comm_set_attr(MPI_Comm comm, int keyval, void *value, AttributeForm form);
+EXPORTED int MPII_Type_get_attr(MPI_Datatype datatype, int keyval, void *value, int *flag, AttributeForm form);
+EXPORTED int MPII_Type_set_attr(MPI_Datatype datatype, int keyval, void *value, AttributeForm form);
+
+/* Each of these says that an object's callbacks are written in another language. */
+EXPORTED void MPII_Keyval_set_proxy(int keyval, CopyProxy *copy_proxy, DeleteProxy *delete_proxy);
+EXPORTED void MPII_Op_set_cxx(MPI_Op handle, void (*proxy)(void *, void *, int, MPI_Datatype, MPI_User_function *));
+typedef void CxxHandlerProxy(int kind, void *handle, int *error, void (*function)(void));
+EXPORTED void MPII_Errhandler_set_cxx(MPI_Errhandler handle, CxxHandlerProxy *proxy);
+
+/* MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE of mpi_f08. */
+EXPORTED extern MPI_F08_status MPIR_F08_MPI_STATUS_IGNORE_OBJ, MPIR_F08_MPI_STATUSES_IGNORE_OBJ;
+
+/* Raises an error that a binding has found in `call`, and returns what the call is to return. */
+EXPORTED int sluice_raise(const char *call, int error_class, const char *description);
