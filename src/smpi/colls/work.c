@@ -1,0 +1,81 @@
+#include "smpi/colls/work.h"
+
+#include "base/settings.h"
+#include "kernel/memory_bus.h"
+#include "process/process.h"
+
+enum { CELLS = 1024 };
+
+/* Which parts have been written to, in equal cells. */
+struct FreshScratch {
+  FreshScratch *next;
+  const char *base;
+  int64_t bytes;
+  bool touched[CELLS];
+};
+
+bool work_is_priced;
+
+void work_open(void)
+{
+  work_is_priced = settings.copy_bandwidth > 0 || settings.cached_copy_bandwidth > 0 || settings.reduce_bandwidth > 0 ||
+                   settings.cached_reduce_bandwidth > 0 || settings.first_touch_bandwidth > 0;
+}
+
+void work_note_scratch(Work *work, Buffer *scratch)
+{
+  if (settings.first_touch_bandwidth == 0 || scratch->bytes < GREATER(settings.fresh_scratch_bytes, 1))
+    return;
+  FreshScratch *fresh = xcalloc(1, sizeof *fresh);
+  if (scratch->type->hollow)
+    scratch->base = (char *)fresh;
+  fresh->next = work->fresh;
+  fresh->base = scratch->base;
+  fresh->bytes = scratch->bytes;
+  work->fresh = fresh;
+}
+
+static double seconds_for(double bytes, double bandwidth) { return bandwidth > 0 ? bytes / bandwidth : 0; }
+
+/* Of the first touch of whatever part of the buffer has not been written yet. */
+static double touch_seconds(const Work *work, Buffer written)
+{
+  FreshScratch *fresh = work->fresh;
+  while (fresh && fresh->base != written.base)
+    fresh = fresh->next;
+  if (!fresh || written.bytes == 0)
+    return 0;
+  int cells = 0;
+  int64_t last = LESSER((written.offset + written.bytes - 1) * CELLS / fresh->bytes, CELLS - 1);
+  for (int64_t cell = written.offset * CELLS / fresh->bytes; cell <= last; cell++) {
+    cells += !fresh->touched[cell];
+    fresh->touched[cell] = true;
+  }
+  return seconds_for((double)fresh->bytes * cells / CELLS, settings.first_touch_bandwidth);
+}
+
+/* The cache holds its share of the call's buffers, however small the pieces that the algorithm works on. */
+static void charge(const Work *work, Buffer written, double cached_bandwidth, double bandwidth)
+{
+  double footprint = (double)GREATER(work->footprint, written.bytes), bytes = (double)written.bytes;
+  double uncached =
+      footprint > (double)settings.cache_bytes ? bytes * (1 - (double)settings.cache_bytes / footprint) : 0;
+  memory_bus_work(process_current()->host, uncached,
+                  seconds_for(bytes - uncached, cached_bandwidth) + seconds_for(uncached, bandwidth) +
+                      touch_seconds(work, written));
+}
+
+void work_copied(Work *work, Buffer to) { charge(work, to, settings.cached_copy_bandwidth, settings.copy_bandwidth); }
+
+void work_reduced(Work *work, Buffer inout)
+{
+  charge(work, inout, settings.cached_reduce_bandwidth, settings.reduce_bandwidth);
+}
+
+void work_received(Work *work, Buffer into) { actor_sleep(touch_seconds(work, into)); }
+
+void work_end(Work *work)
+{
+  for (FreshScratch *fresh; (fresh = work->fresh); free(fresh))
+    work->fresh = fresh->next;
+}

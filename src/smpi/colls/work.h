@@ -1,0 +1,26 @@
+/* The time that a collective spends on its own host: copying, reducing, and first touching scratch memory.
+ * All of it is free until the platform names prices. */
+#pragma once
+
+#include "smpi/datatype/buffer.h"
+
+typedef struct FreshScratch FreshScratch;
+
+/* Of one call, its phases included. Set `footprint`, and zero the rest. */
+typedef struct {
+  int64_t footprint; /* bytes of the larger of its buffers */
+  FreshScratch *fresh;
+} Work;
+
+extern bool work_is_priced;
+
+void work_open(void);
+
+/* Call these only when work is priced. All but the first and the last block. */
+
+/* Hollow scratch gets a made-up address, to tell it from other scratch. */
+void work_note_scratch(Work *work, Buffer *scratch);
+void work_copied(Work *work, Buffer to);
+void work_reduced(Work *work, Buffer inout);
+void work_received(Work *work, Buffer into);
+void work_end(Work *work);
