@@ -8,7 +8,22 @@ from pathlib import Path
 from table import Call, Chapter, Direction, Kind, Parameter, read_calls, read_keys, read_rows
 
 C_ONLY = re.compile(r"T_.*|.*_(c2f|f2c|c2f08|f082c)")
-HANDLES = [f"MPI_{name}" for name in "Comm Datatype Errhandler File Group Info Message Op Request Session Win".split()]
+HANDLES = [
+    f"MPI_{name}"
+    for name in [
+        "Comm",
+        "Datatype",
+        "Errhandler",
+        "File",
+        "Group",
+        "Info",
+        "Message",
+        "Op",
+        "Request",
+        "Session",
+        "Win",
+    ]
+]
 NUMBERS = {
     "int": "integer",
     "MPI_Fint": "integer",
