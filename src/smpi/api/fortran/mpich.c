@@ -65,6 +65,7 @@ static void call_cxx_handler(const Errhandler *handler, void *handle, int *error
   enum { CXX_COMM, CXX_FILE, CXX_WIN };
   int kind = handler->kind == OBJECT_FILE ? CXX_FILE : handler->kind == OBJECT_WIN ? CXX_WIN : CXX_COMM;
   cxx_handler_proxy(kind, handle, error, (void (*)(void))handler->function);
+  *error = MPI_SUCCESS; /* or the library would call the handler again */
 }
 
 void MPII_Errhandler_set_cxx(MPI_Errhandler handle, CxxHandlerProxy *proxy)
@@ -77,11 +78,25 @@ void MPII_Errhandler_set_cxx(MPI_Errhandler handle, CxxHandlerProxy *proxy)
 
 int sluice_raise(const char *call_name, int error_class, const char *description)
 {
-  static CallInfo info;
-  info.name = call_name;
+  CallInfo info = {.name = call_name, .anytime = true};
   Call call;
   call_enter(&call, &info, __builtin_return_address(0));
   int outcome = comm_raise(NULL, FAIL(error_class, "%s", description));
   call_leave(&call);
   return outcome;
+}
+
+bool sluice_binding_enter(const void *site)
+{
+  const Rank *rank = rank_current();
+  if (!rank || rank->binding_site)
+    return false;
+  call_binding_enter(site);
+  return true;
+}
+
+void sluice_binding_leave(const bool *outermost)
+{
+  if (*outermost)
+    call_binding_leave();
 }

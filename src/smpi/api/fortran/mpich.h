@@ -20,3 +20,7 @@ EXPORTED extern MPI_F08_status MPIR_F08_MPI_STATUS_IGNORE_OBJ, MPIR_F08_MPI_STAT
 
 /* Raises an error that a binding has found in `call`, and returns what the call is to return. */
 EXPORTED int sluice_raise(const char *call, int error_class, const char *description);
+
+/* call_binding_enter() and call_binding_leave(), for bindings that may nest. */
+EXPORTED bool sluice_binding_enter(const void *site);
+EXPORTED void sluice_binding_leave(const bool *outermost);

@@ -42,7 +42,7 @@ def lengths(routine: Routine) -> list[str]:
 def function(routine: Routine, name: str, buffer_type: str, lines: list[str]) -> str:
     parameters = [declaration(dummy, buffer_type) for dummy in routine.dummies]
     parameters += ["int *ierror"] * routine.has_ierror + [f"size_t {length}" for length in lengths(routine)]
-    body = "".join(f"  {line}\n" for line in lines)
+    body = "".join(f"  {line}\n" for line in ["CALLED_FROM_FORTRAN;", *lines])
     return f"static {routine.returns or 'void'} {name}({', '.join(parameters) or 'void'})\n{{\n{body}}}\n"
 
 
