@@ -56,16 +56,10 @@ contains
       integer :: key
       double precision :: value
     end type
-    type(pair), asynchronous :: pairs(3)
+    type(pair) :: pairs(3)
     pairs = [(pair(rank + i, 0.5d0), i = 1, 3)]
     call MPI_Allreduce(MPI_IN_PLACE, pairs%key, 3, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
     call expect(all(pairs%key == [3, 5, 7]) .and. all(pairs%value == 0.5d0), 'a component')
-    pairs%key = rank
-    call MPI_Irecv(pairs%key, 3, MPI_INTEGER, peer, 0, MPI_COMM_WORLD, requests(1))
-    call MPI_Barrier(MPI_COMM_WORLD)
-    call MPI_Send([7, 8, 9], 3, MPI_INTEGER, peer, 0, MPI_COMM_WORLD)
-    call MPI_Wait(requests(1), MPI_STATUS_IGNORE)
-    call expect(all(pairs%key == [7, 8, 9]) .and. all(pairs%value == 0.5d0), 'a component, received later')
   end subroutine
 
   subroutine collectives

@@ -110,20 +110,23 @@ def declare(dummy: Dummy, f08: bool) -> list[str]:
     return [f"{fortran_type}{attributes} :: {name}{f'({shape})' if shape else ''}"]
 
 
-def interface(routine: Routine, name: str, f08: bool) -> str:
+def interface_body(routine: Routine, name: str, f08: bool) -> str:
     names = [dummy.name for dummy in routine.dummies] + ["ierror"] * routine.has_ierror
     unit = "function" if routine.returns else "subroutine"
-    body = f"{name}_"
-    lines = [" &\n    ".join(textwrap.wrap(f"{unit} {body}({', '.join(names)})", 100)), "import"]
+    lines = [" &\n    ".join(textwrap.wrap(f"{unit} {name}({', '.join(names)})", 100)), "import"]
     # Scalars come first, because shapes depend on them.
     for dummy in sorted(routine.dummies, key=lambda dummy: bool(dummy.shape)):
         lines += declare(dummy, f08)
     if routine.has_ierror:
         lines.append(f"integer{', optional, intent(out)' if f08 else ''} :: ierror")
     if routine.returns:
-        lines.append(f"{NUMBERS[routine.returns]} :: {body}")
-    text = "abstract interface\n" + "".join(f"  {line}\n" for line in lines) + f"  end {unit}\nend interface\n"
-    return text + f"private :: {body}\nprocedure({body}) :: {name}, &\n  P{name}\n"
+        lines.append(f"{NUMBERS[routine.returns]} :: {name}")
+    return "".join(f"  {line}\n" for line in [*lines, f"end {unit}"])
+
+
+def interface(routine: Routine, name: str, f08: bool) -> str:
+    """The two names cannot share an abstract interface: gfortran 12 then passes some sections with no descriptor."""
+    return f"interface\n{interface_body(routine, name, f08)}{interface_body(routine, f'P{name}', f08)}end interface\n"
 
 
 def mpi_interfaces(routines: list[Routine]) -> str:
