@@ -37,6 +37,7 @@ typedef struct Rank {
   size_t orphans;       /* freed requests that MPI_Finalize must wait for */
   BsendSpace *bsend;
   struct ToolState *tool; /* of MPI_T */
+  struct RequestWatch *watch;
   struct RankEnvironment *environment;
   Stage stage;
   int thread_level;
