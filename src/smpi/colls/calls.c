@@ -1,97 +1,35 @@
 /* Checks the arguments of the collective calls, each on the ranks where it counts, and puts them in a Coll. */
 #include "smpi/calls/collectives.h"
-#include "smpi/colls/run.h"
+#include "smpi/colls/inter/inter.h"
+#include "smpi/colls/operand.h"
 
-/* The arguments that describe one buffer: `count` for each block, or else `counts` and `displacements`. */
-typedef struct {
-  const void *base;
-  MPI_Datatype type;
-  MPI_Count count;
-  Counts counts, displacements;
-  const MPI_Datatype *types;
-  bool varying, many_types;
-} Operand;
+static bool is_inter(const Coll *c) { return comm_is_inter(c->comm); }
 
-static Operand uniform(const void *base, MPI_Count count, MPI_Datatype type)
-{
-  return (Operand){.base = base, .type = type, .count = count};
-}
-
-static Operand varying(const void *base, Counts counts, Counts displacements, MPI_Datatype type)
-{
-  return (Operand){.base = base, .type = type, .counts = counts, .displacements = displacements, .varying = true};
-}
-
-static Operand mixed(const void *base, Counts counts, Counts displacements, const MPI_Datatype *types)
-{
-  Operand operand = varying(base, counts, displacements, MPI_BYTE);
-  operand.types = types;
-  operand.many_types = true;
-  return operand;
-}
-
-/* Algorithms read these arrays while other ranks' globals are in place. */
-static Counts out_of_globals(Coll *c, Counts counts)
-{
-  size_t bytes = (size_t)c->size * (counts.wide ? sizeof(MPI_Count) : sizeof(int));
-  if (globals_may_overlap(counts.items, bytes)) {
-    void *copy = xmemdup(counts.items, bytes);
-    coll_own(c, copy);
-    counts.items = copy;
-  }
-  return counts;
-}
-
-static int resolve_table(Coll *c, Operand operand, BlockTable *table)
-{
-  TRY(check_pointer(operand.counts.items, "the array of counts"));
-  TRY(check_pointer(operand.displacements.items, "the array of displacements"));
-  if (operand.many_types) {
-    TRY(check_pointer(operand.types, "the array of datatypes"));
-    coll_own(c, table->types = xcalloc((size_t)c->size, sizeof(Datatype *)));
-  }
-  for (int rank = 0; rank < c->size; rank++) {
-    MPI_Count count = counts_at(operand.counts, rank);
-    Buffer block = buffer_empty();
-    /* With absolute displacements, a null base is MPI_BOTTOM. */
-    const void *base = !operand.base && counts_at(operand.displacements, rank) ? &block : operand.base;
-    if (count)
-      TRY(buffer_resolve(base, count, table->types ? operand.types[rank] : operand.type, &block));
-    if (table->types)
-      table->types[rank] = block.type;
-  }
-  table->counts = out_of_globals(c, operand.counts);
-  table->displacements = out_of_globals(c, operand.displacements);
-  return MPI_SUCCESS;
-}
-
-/* A buffer with a block for each rank. */
-static int resolve_blocks(Coll *c, Operand operand, Buffer *whole, BlockTable *table)
-{
-  TRY(buffer_resolve(operand.base, operand.count, operand.type, whole));
-  if (operand.varying)
-    return resolve_table(c, operand, table);
-  c->bytes = whole->bytes;
-  whole->bytes *= c->size;
-  return MPI_SUCCESS;
-}
-
-static int resolve_one(Operand operand, Buffer *buffer)
-{
-  return buffer_resolve(operand.base, operand.count, operand.type, buffer);
-}
+/* The root of an intercommunicator's call has no data of its own, and the others in its group have none at all. */
+static bool is_root(const Coll *c) { return c->root == (is_inter(c) ? MPI_ROOT : c->rank); }
+static bool contributes(const Coll *c) { return c->root >= 0; }
 
 static int check_root(const Coll *c)
 {
-  return c->root >= 0 && c->root < c->size
-             ? MPI_SUCCESS
-             : FAIL(MPI_ERR_ROOT, "the root %d is not in a communicator of %d", c->root, c->size);
+  if ((unsigned)c->root < (unsigned)c->peers->size ||
+      (is_inter(c) && (c->root == MPI_ROOT || c->root == MPI_PROC_NULL)))
+    return MPI_SUCCESS;
+  return FAIL(MPI_ERR_ROOT, "the root %d is not in a communicator of %d", c->root, c->peers->size);
+}
+
+static bool is_in_place(const Coll *c, const void *base) { return base == MPI_IN_PLACE && !is_inter(c); }
+
+static int check_apart(Buffer a, Buffer b)
+{
+  if (a.bytes && b.bytes && a.base && a.type == b.type && buffer_first_element(a) == buffer_first_element(b))
+    return FAIL(MPI_ERR_BUFFER, "the send and receive buffers are the same; use MPI_IN_PLACE");
+  return MPI_SUCCESS;
 }
 
 static int launch_unless(int error, Coll *c, Launch launch)
 {
   if (!error)
-    return coll_launch(c, launch);
+    return UNLIKELY(is_inter(c)) ? inter_launch(c, launch) : coll_launch(c, launch);
   coll_free_scratch(c);
   return error;
 }
@@ -99,7 +37,7 @@ static int launch_unless(int error, Coll *c, Launch launch)
 int mpi_barrier(Comm *comm, Launch launch)
 {
   Coll c = coll_begin(COLLECTIVE_barrier, comm, 0);
-  return coll_launch(&c, launch);
+  return launch_unless(MPI_SUCCESS, &c, launch);
 }
 
 int mpi_bcast(Buffer buffer, int root, Comm *comm, Launch launch)
@@ -117,16 +55,23 @@ static int resolve_gathering(Coll *c, Operand one, Operand all, bool scattering)
   bool everywhere = c->collective == COLLECTIVE_allgather || c->collective == COLLECTIVE_allgatherv;
   Buffer *mine = scattering ? &c->recv : &c->send;
   TRY(check_root(c));
-  if (!everywhere && c->rank != c->root) {
-    TRY(resolve_one(one, mine));
+  if (!everywhere && !is_root(c)) {
+    if (contributes(c))
+      TRY(resolve_one(one, mine));
     c->bytes = all.varying ? 0 : mine->bytes;
     return MPI_SUCCESS;
   }
-  TRY(resolve_blocks(c, all, scattering ? &c->send : &c->recv, scattering ? &c->send_blocks : &c->recv_blocks));
-  if (one.base != MPI_IN_PLACE)
-    return resolve_one(one, mine);
-  *mine = (scattering ? coll_send_block : coll_recv_block)(c, c->rank);
-  return MPI_SUCCESS;
+  TRY(resolve_blocks(c, &all, c->peers->size, scattering ? &c->send : &c->recv,
+                     scattering ? &c->send_blocks : &c->recv_blocks));
+  if (is_inter(c))
+    return everywhere ? resolve_one(one, mine) : MPI_SUCCESS;
+  Buffer own_block = (scattering ? coll_send_block : coll_recv_block)(c, c->rank);
+  if (one.base == MPI_IN_PLACE) {
+    *mine = own_block;
+    return MPI_SUCCESS;
+  }
+  TRY(resolve_one(one, mine));
+  return check_apart(*mine, own_block);
 }
 
 static int gathering(Collective collective, Operand one, Operand all, int root, Comm *comm, Launch launch)
@@ -180,20 +125,27 @@ int mpi_allgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendty
 
 /* ---- A block for each rank on both sides ---- */
 
+static int resolve_exchange(Coll *c, Operand send, Operand recv)
+{
+  c->input_in_place = is_in_place(c, send.base);
+  if (!c->input_in_place)
+    TRY(resolve_blocks(c, &send, c->peers->size, &c->send, &c->send_blocks));
+  int64_t sent = c->bytes;
+  TRY(resolve_blocks(c, &recv, c->peers->size, &c->recv, &c->recv_blocks));
+  if (c->input_in_place)
+    c->send = c->recv;
+  if (c->input_in_place || is_inter(c))
+    return MPI_SUCCESS;
+  if (sent != c->bytes)
+    return FAIL(sent > c->bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT, "blocks of %ld bytes are sent, but of %ld received",
+                sent, c->bytes);
+  return check_apart(coll_send_block(c, c->rank), coll_recv_block(c, c->rank));
+}
+
 static int exchange(Collective collective, Operand send, Operand recv, Comm *comm, Launch launch)
 {
   Coll c = coll_begin(collective, comm, 0);
-  c.input_in_place = send.base == MPI_IN_PLACE;
-  int error = c.input_in_place ? MPI_SUCCESS : resolve_blocks(&c, send, &c.send, &c.send_blocks);
-  int64_t sent = c.bytes;
-  if (!error)
-    error = resolve_blocks(&c, recv, &c.recv, &c.recv_blocks);
-  if (c.input_in_place)
-    c.send = c.recv;
-  else if (!error && sent != c.bytes)
-    error = FAIL(sent > c.bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT, "blocks of %ld bytes are sent, but of %ld received",
-                 sent, c.bytes);
-  return launch_unless(error, &c, launch);
+  return launch_unless(resolve_exchange(&c, send, recv), &c, launch);
 }
 
 int mpi_alltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount,
@@ -223,18 +175,19 @@ int mpi_alltoallw(const void *sendbuf, Counts sendcounts, Counts sdispls, const 
 static int resolve_reduction(Coll *c, Operand input, Operand result, Op *op)
 {
   c->op = op;
-  c->input_in_place = input.base == MPI_IN_PLACE && result.count >= 0;
+  c->input_in_place = is_in_place(c, input.base) && result.count >= 0;
   if (c->input_in_place)
     input.base = result.base;
   TRY(check_root(c));
+  if (!contributes(c))
+    return is_root(c) ? resolve_one(result, &c->recv) : MPI_SUCCESS;
   TRY(resolve_one(input, &c->send));
   TRY(op_check(op, c->send.type));
   c->bytes = c->send.bytes;
   if (result.count < 0)
     return MPI_SUCCESS;
-  if (!c->input_in_place && c->bytes && input.base && input.base == result.base)
-    return FAIL(MPI_ERR_BUFFER, "the send and receive buffers are the same; use MPI_IN_PLACE");
-  return resolve_one(result, &c->recv);
+  TRY(resolve_one(result, &c->recv));
+  return c->input_in_place ? MPI_SUCCESS : check_apart(c->send, c->recv);
 }
 
 static int reduction(Collective collective, const void *sendbuf, Operand result, Op *op, int root, Comm *comm,
@@ -243,7 +196,7 @@ static int reduction(Collective collective, const void *sendbuf, Operand result,
   Coll c = coll_begin(collective, comm, root);
   Operand input = uniform(sendbuf, result.count, result.type);
   /* The first rank of an exclusive scan gets no result, though its input may lie in the result's buffer. */
-  if ((collective == COLLECTIVE_reduce && c.rank != root) ||
+  if ((collective == COLLECTIVE_reduce && !is_root(&c)) ||
       (collective == COLLECTIVE_exscan && c.rank == 0 && sendbuf != MPI_IN_PLACE))
     result.count = -1;
   return launch_unless(resolve_reduction(&c, input, result, op), &c, launch);
@@ -297,7 +250,8 @@ static int resolve_scattered_reduction(Coll *c, const void *sendbuf, void *recvb
   TRY(resolve_reduction(c, uniform(sendbuf, total, datatype),
                         uniform(recvbuf, counts_at(recvcounts, c->rank), datatype), op));
   c->bytes = 0;
-  c->send_blocks = (BlockTable){.counts = out_of_globals(c, recvcounts), .displacements = COUNTS(displacements)};
+  c->send_blocks =
+      (BlockTable){.counts = out_of_globals(c, recvcounts, c->size), .displacements = COUNTS(displacements)};
   return MPI_SUCCESS;
 }
 

@@ -3,9 +3,13 @@
 #include "base/pool.h"
 #include "smpi/calls/communicators.h"
 #include "smpi/environment/errhandler.h"
+#include "smpi/environment/info.h"
 #include "smpi/environment/notes.h"
+#include "smpi/environment/rank_state.h"
+#include "smpi/topology/shape.h"
 
-enum { SELF_CONTEXT = 0 };
+static const char *const assertions[] = {"mpi_assert_no_any_tag", "mpi_assert_no_any_source", "mpi_assert_exact_length",
+                                         "mpi_assert_allow_overtaking"};
 
 uint32_t comm_new_context(void)
 {
@@ -13,6 +17,14 @@ uint32_t comm_new_context(void)
   if (latest > UINT32_MAX - 2 * CONTEXTS_PER_COMM)
     fatal("the program has made more than the limit of %u communicators", UINT32_MAX / CONTEXTS_PER_COMM - 1);
   return latest += CONTEXTS_PER_COMM;
+}
+
+uint32_t comm_new_contexts(bool inter)
+{
+  uint32_t context = comm_new_context();
+  if (inter)
+    comm_new_context();
+  return context;
 }
 
 static Comm *allocate(Group *group, int rank, uint32_t context, const Comm *parent)
@@ -33,8 +45,24 @@ Comm *comm_create(Group *group, int rank, uint32_t context, const Comm *parent)
   return comm;
 }
 
+Comm *comm_join(Membership membership, const Comm *parent)
+{
+  Comm *comm = comm_create(membership.group, membership.rank, membership.context, parent);
+  if (membership.peers) {
+    bool second = group_member(membership.both, 0) != group_member(comm->group, 0);
+    group_release(comm->peers);
+    comm->peers = membership.peers;
+    comm->whole = comm_create(membership.both, comm->rank + (second ? comm->peers->size : 0),
+                              comm->context + CONTEXTS_PER_COMM, NULL);
+  }
+  return comm;
+}
+
 void comm_destroy(Comm *comm)
 {
+  if (comm->whole)
+    comm_release(comm->whole);
+  shape_release(comm->shape);
   group_release(comm->group);
   group_release(comm->peers);
   errhandler_release(comm->errhandler);
@@ -94,11 +122,32 @@ int mpi_comm_compare(Comm *comm1, Comm *comm2, int *result)
   return MPI_SUCCESS;
 }
 
+/* The simulation gains nothing from these, but the standard wants them remembered. */
+int mpi_comm_set_info(Comm *comm, Info *info)
+{
+  for (unsigned i = 0; i < LENGTH(assertions); i++)
+    if (info_get(info, assertions[i]))
+      comm->assertions = (comm->assertions & ~(1U << i)) | (unsigned)info_is_true(info, assertions[i]) << i;
+  return MPI_SUCCESS;
+}
+
+int mpi_comm_get_info(Comm *comm, MPI_Info *info_used)
+{
+  Info *info = info_create();
+  for (unsigned i = 0; i < LENGTH(assertions); i++)
+    info_set(info, assertions[i], comm->assertions >> i & 1 ? "true" : "false");
+  *info_used = info->object.handle;
+  return MPI_SUCCESS;
+}
+
 int mpi_comm_free(Comm *comm, MPI_Comm *comm_handle)
 {
   if (comm->object.references == 0)
     return FAIL(MPI_ERR_COMM, "a predefined communicator cannot be freed");
   TRY(notes_forget(comm->object.handle));
+  RankEnvironment *environment = rank_current()->environment;
+  if (environment && environment->parent == comm)
+    environment->parent = NULL;
   *comm_handle = MPI_COMM_NULL;
   comm_release(comm);
   return MPI_SUCCESS;

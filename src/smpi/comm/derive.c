@@ -1,52 +1,89 @@
-/* Making communicators from others. The ranks agree through collectives, which cost time as they do in a real
- * library; what they agree on is built once, and passed round by its address. */
+#include "smpi/comm/derive.h"
+
 #include "smpi/calls/communicators.h"
 #include "smpi/colls/internal.h"
+#include "smpi/colls/registry.h"
+#include "smpi/colls/run.h"
+#include "smpi/comm/letter.h"
 #include "smpi/core/call.h"
+#include "smpi/environment/errhandler.h"
+#include "smpi/environment/info.h"
 #include "smpi/environment/notes.h"
+#include "smpi/topology/shape.h"
 
-typedef struct {
-  int color, key, rank;
-} Choice;
+#include <string.h>
 
-typedef struct {
-  Group *group; /* one reference to it */
-  uint32_t context;
-  int rank;
-} Membership;
+/* ---- The same ranks in a new context ---- */
 
-static uint32_t agree_on_context(Comm *comm)
+static void agree_on_context(Coll *c)
 {
-  uint32_t mine = comm->rank == 0 ? comm_new_context() : 0, agreed;
-  internal_allreduce(comm, &mine, &agreed, 1, MPI_UINT32_T, MPI_MAX);
-  return agreed;
+  Comm *fresh = CONTAINER_OF(c->recv.base, Comm, context);
+  uint32_t offer = c->rank > 0 ? 0 : comm_new_contexts(comm_is_inter(fresh));
+  PHASE(c, allreduce, .algorithm = allreduce_algorithms[0].name, .send = buffer_of(&offer, 1, c->recv.type),
+        .recv = c->recv);
+  if (fresh->whole)
+    fresh->whole->context = fresh->context + CONTEXTS_PER_COMM;
 }
 
-static int join(const Comm *parent, Membership membership, MPI_Comm *newcomm)
+/* Gives `fresh` its context, through a collective on all the ranks of `parent`. */
+static int launch_agreement(Comm *parent, Comm *fresh, Launch launch)
 {
+  static const Algorithm agreement = {.name = "new_context", .run = agree_on_context};
+  Coll c = coll_begin(COLLECTIVE_allreduce, comm_whole(parent), 0);
+  c.recv = buffer_of(&fresh->context, 1, datatype_find(MPI_UINT32_T));
+  c.bytes = c.recv.bytes;
+  op_resolve(MPI_MAX, &c.op);
+  int error = coll_launch_algorithm(&c, &agreement, launch);
   call_reclaim();
-  *newcomm = membership.group
-                 ? comm_create(membership.group, membership.rank, membership.context, parent)->object.handle
-                 : MPI_COMM_NULL;
-  return MPI_SUCCESS;
+  return error;
 }
 
-int mpi_comm_dup(Comm *comm, MPI_Comm *newcomm)
+static Comm *clone(const Comm *comm)
 {
-  TRY(join(comm, (Membership){group_retain(comm->group), agree_on_context(comm), comm->rank}, newcomm));
-  return attributes_copy(comm->object.handle, *newcomm);
+  Membership membership = {.group = group_retain(comm->group), .rank = comm->rank};
+  if (comm_is_inter(comm)) {
+    membership.peers = group_retain(comm->peers);
+    membership.both = group_retain(comm->whole->group);
+  }
+  return comm_join(membership, comm);
 }
 
-int mpi_comm_create(Comm *comm, Group *group, MPI_Comm *newcomm)
+static int duplicate(Comm *comm, Info *info, MPI_Comm *newcomm, MPI_Request *request)
 {
-  int rank = group_rank_of(group, process_current()->id);
-  /* One member checks for all, since they pass the same group. */
-  for (int i = 0; rank == 0 && i < group->size; i++)
-    if (group_rank_of(comm->group, group_member(group, i)) == MPI_UNDEFINED)
-      return FAIL(MPI_ERR_GROUP, "rank %d of the group is not in the communicator", i);
-  return join(comm, (Membership){rank == MPI_UNDEFINED ? NULL : group_retain(group), agree_on_context(comm), rank},
-              newcomm);
+  Comm *copy = clone(comm);
+  copy->shape = shape_retain(comm->shape);
+  mpi_comm_set_info(copy, info);
+  /* Every rank takes part even when a callback fails. Those of a nonblocking call run in the call. */
+  int error = request ? attributes_copy(comm->object.handle, copy->object.handle) : MPI_SUCCESS;
+  int outcome = launch_agreement(comm, copy, (Launch){.request = error ? NULL : request});
+  if (!request)
+    error = attributes_copy(comm->object.handle, copy->object.handle);
+  *newcomm = error ? MPI_COMM_NULL : copy->object.handle;
+  if (error)
+    comm_release(copy);
+  return error ? error : outcome;
 }
+
+int mpi_comm_dup(Comm *comm, MPI_Comm *newcomm) { return duplicate(comm, NULL, newcomm, NULL); }
+
+int mpi_comm_dup_with_info(Comm *comm, Info *info, MPI_Comm *newcomm) { return duplicate(comm, info, newcomm, NULL); }
+
+int mpi_comm_idup(Comm *comm, MPI_Comm *newcomm, MPI_Request *request)
+{
+  return duplicate(comm, NULL, newcomm, request);
+}
+
+int mpi_comm_idup_with_info(Comm *comm, Info *info, MPI_Comm *newcomm, MPI_Request *request)
+{
+  return duplicate(comm, info, newcomm, request);
+}
+
+/* ---- Splitting ---- */
+
+typedef struct {
+  int color, key;
+  int rank; /* among all the ranks of the communicator */
+} Choice;
 
 static int by_choice(const void *a, const void *b)
 {
@@ -56,43 +93,178 @@ static int by_choice(const void *a, const void *b)
   return left->key != right->key ? (left->key < right->key ? -1 : 1) : left->rank - right->rank;
 }
 
-static Membership *form_groups(const Comm *comm, Choice *choices)
+/* Makes one communicator of those who chose one color. Ranks from `border` on are an intercommunicator's second side.
+ */
+static void form_group(const Group *all, int border, const Choice *choices, int count, uint32_t context,
+                       Membership *memberships)
 {
-  int size = comm->group->size, *members = xcalloc((size_t)size, sizeof *members);
-  Membership *memberships = xcalloc((size_t)size, sizeof *memberships);
-  uint32_t context = comm_new_context();
-  qsort(choices, (size_t)size, sizeof *choices, by_choice);
-  for (int first = 0, end; first < size; first = end) {
-    for (end = first; end < size && choices[end].color == choices[first].color; end++)
-      members[end - first] = group_member(comm->group, choices[end].rank);
-    if (choices[first].color == MPI_UNDEFINED)
-      continue;
-    Group *group = group_of_members(members, end - first);
-    for (int i = first; i < end; i++)
-      memberships[choices[i].rank] = (Membership){group_retain(group), context, i - first};
-    group_release(group);
+  int *members = xcalloc((size_t)count, sizeof *members), ends[2], placed = 0;
+  for (int side = 0; side < 2; ends[side++] = placed) {
+    for (int i = 0, first = placed; i < count; i++) {
+      if ((choices[i].rank >= border) == side) {
+        memberships[choices[i].rank].rank = placed - first;
+        members[placed++] = group_member(all, choices[i].rank);
+      }
+    }
   }
+  Group *sides[] = {group_of_members(members, ends[0]), group_of_members(members + ends[0], count - ends[0])};
+  bool inter = border < all->size;
+  Group *both = inter ? group_of_members(members, count) : &group_empty;
+  for (int i = 0; i < count && (!inter || (sides[0]->size && sides[1]->size)); i++) {
+    Membership *membership = &memberships[choices[i].rank];
+    membership->group = group_retain(sides[choices[i].rank >= border]);
+    membership->context = context;
+    if (inter) {
+      membership->peers = group_retain(sides[choices[i].rank < border]);
+      membership->both = group_retain(both);
+    }
+  }
+  group_release(sides[0]);
+  group_release(sides[1]);
+  group_release(both);
   free(members);
+}
+
+/* It runs on the first of all the ranks, whose own group is therefore the first side. */
+static Membership *form_groups(Comm *comm, Choice *choices)
+{
+  const Group *all = comm_whole(comm)->group;
+  Membership *memberships = xcalloc((size_t)all->size, sizeof *memberships);
+  uint32_t context = comm_new_contexts(comm_is_inter(comm));
+  qsort(choices, (size_t)all->size, sizeof *choices, by_choice);
+  for (int first = 0, end; first < all->size; first = end) {
+    for (end = first; end < all->size && choices[end].color == choices[first].color;)
+      end++;
+    if (choices[first].color != MPI_UNDEFINED)
+      form_group(all, comm->group->size, choices + first, end - first, context, memberships);
+  }
   return memberships;
+}
+
+Comm *comm_split(Comm *comm, int color, int key)
+{
+  Comm *whole = comm_whole(comm);
+  Choice *choices = whole->rank == 0 ? xcalloc((size_t)whole->group->size, sizeof *choices) : NULL;
+  internal_gather(whole, &(Choice){color, key, whole->rank}, choices, sizeof(Choice), 0);
+  Membership *memberships = choices ? form_groups(comm, choices) : NULL, mine;
+  internal_scatter(whole, memberships, &mine, sizeof mine, 0);
+  free(choices);
+  free(memberships);
+  call_reclaim();
+  return mine.group ? comm_join(mine, comm) : NULL;
+}
+
+Comm *comm_of_first(Comm *comm, int size)
+{
+  if (size < comm->group->size)
+    return comm_split(comm, comm->rank < size ? 0 : MPI_UNDEFINED, 0);
+  Comm *copy = clone(comm);
+  launch_agreement(comm, copy, (Launch){0});
+  return copy;
 }
 
 int mpi_comm_split(Comm *comm, int color, int key, MPI_Comm *newcomm)
 {
   if (color != MPI_UNDEFINED)
     TRY(check_not_negative(color, MPI_ERR_ARG, "the color"));
-  Choice *choices = comm->rank == 0 ? xcalloc((size_t)comm->group->size, sizeof *choices) : NULL;
-  internal_gather(comm, &(Choice){color, key, comm->rank}, choices, sizeof(Choice), 0);
-  Membership *memberships = choices ? form_groups(comm, choices) : NULL, mine;
-  internal_scatter(comm, memberships, &mine, sizeof mine, 0);
-  free(choices);
-  free(memberships);
-  return join(comm, mine, newcomm);
+  Comm *part = comm_split(comm, color, key);
+  *newcomm = comm_handle(part);
+  return MPI_SUCCESS;
 }
 
+/* A host is the only piece of hardware that the platform tells of. */
 int mpi_comm_split_type(Comm *comm, int split_type, int key, Info *info, MPI_Comm *newcomm)
 {
-  (void)info;
-  if (split_type != MPI_COMM_TYPE_SHARED && split_type != MPI_UNDEFINED)
+  if (split_type != MPI_UNDEFINED && (split_type < MPI_COMM_TYPE_SHARED || split_type > MPI_COMM_TYPE_HW_UNGUIDED))
     return FAIL(MPI_ERR_ARG, "%d is not a type of split", split_type);
-  return mpi_comm_split(comm, split_type == MPI_UNDEFINED ? MPI_UNDEFINED : (int)process_current()->host, key, newcomm);
+  const char *resource = info_get(info, "mpi_hw_resource_type");
+  bool by_host = split_type == MPI_COMM_TYPE_HW_GUIDED ? resource && strcmp(resource, "mpi_shared_memory") == 0
+                                                       : split_type != MPI_UNDEFINED;
+  Comm *part = comm_split(comm, by_host ? (int)process_current()->host : MPI_UNDEFINED, key);
+  if (part && split_type == MPI_COMM_TYPE_HW_UNGUIDED) {
+    if (part->group->size == comm->group->size) {
+      comm_release(part);
+      part = NULL;
+    } else if (info) {
+      info_set(info, "mpi_hw_resource_type", "mpi_shared_memory");
+    }
+  }
+  *newcomm = comm_handle(part);
+  return MPI_SUCCESS;
+}
+
+/* ---- From a group ---- */
+
+/* Of a large group, one member checks for all, since they pass the same. */
+static int check_subset(const Comm *comm, const Group *group, int rank)
+{
+  enum { SMALL_GROUP = 64 };
+  for (int i = 0; (rank == 0 || group->size <= SMALL_GROUP) && i < group->size; i++)
+    if (group_rank_of(comm->group, group_member(group, i)) == MPI_UNDEFINED)
+      return FAIL(MPI_ERR_GROUP, "rank %d of the group is not in the communicator", i);
+  return MPI_SUCCESS;
+}
+
+int mpi_comm_create(Comm *comm, Group *group, MPI_Comm *newcomm)
+{
+  int rank = group_rank_of(group, process_current()->id);
+  TRY(check_subset(comm, group, rank));
+  if (comm_is_inter(comm))
+    return mpi_comm_split(comm, rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, rank, newcomm);
+  Comm *created = rank == MPI_UNDEFINED ? NULL : comm_create(group_retain(group), rank, 0, comm);
+  TRY(launch_agreement(comm, created ? created : &(Comm){0}, (Launch){0}));
+  *newcomm = comm_handle(created);
+  return MPI_SUCCESS;
+}
+
+/* Up a binomial tree and down again. */
+Comm *comm_of_group(Group *group, const Comm *parent)
+{
+  int rank = group_rank_of(group, process_current()->id), step = 1;
+  uint32_t context = rank == 0 ? comm_new_context() : 0;
+  for (; step < group->size && !(rank & step); step *= 2)
+    if (rank + step < group->size)
+      letter_receive(group_member(group, rank + step), SUBJECT_GROUP, NULL, 0);
+  if (rank > 0) {
+    letter_send(group_member(group, rank - step), SUBJECT_GROUP, NULL, 0);
+    letter_receive(group_member(group, rank - step), SUBJECT_GROUP, &context, sizeof context);
+  }
+  while (step /= 2)
+    if (rank + step < group->size)
+      letter_send(group_member(group, rank + step), SUBJECT_GROUP, &context, sizeof context);
+  call_reclaim();
+  return comm_create(group_retain(group), rank, context, parent);
+}
+
+/* A rank is in one such call at a time, so no tag is needed to tell them apart. */
+int mpi_comm_create_group(Comm *comm, Group *group, int tag, MPI_Comm *newcomm)
+{
+  (void)tag;
+  int rank = group_rank_of(group, process_current()->id);
+  TRY(check_subset(comm, group, rank));
+  Comm *created = rank == MPI_UNDEFINED ? NULL : comm_of_group(group, comm);
+  *newcomm = comm_handle(created);
+  return MPI_SUCCESS;
+}
+
+int comm_resolve_handler(MPI_Errhandler handle, Errhandler **handler)
+{
+  *handler = errhandler_default();
+  if (handle != MPI_ERRHANDLER_NULL)
+    TRY(errhandler_resolve(handle, handler));
+  return errhandler_check(*handler, OBJECT_COMM);
+}
+
+int mpi_comm_create_from_group(Group *group, const char *stringtag, Info *info, MPI_Errhandler errhandler,
+                               MPI_Comm *newcomm)
+{
+  (void)stringtag;
+  Errhandler *handler;
+  TRY(comm_resolve_handler(errhandler, &handler));
+  *newcomm = MPI_COMM_NULL;
+  if (group_rank_of(group, process_current()->id) == MPI_UNDEFINED)
+    return MPI_SUCCESS;
+  Comm *created = comm_of_group(group, &(Comm){.errhandler = handler});
+  *newcomm = comm_handle(created);
+  return mpi_comm_set_info(created, info);
 }

@@ -27,10 +27,16 @@ int errhandler_create(ObjectKind kind, HandlerFunction *function, MPI_Errhandler
   return MPI_SUCCESS;
 }
 
+int errhandler_check(const Errhandler *handler, ObjectKind kind)
+{
+  return handler->function && handler->kind != kind
+             ? FAIL(MPI_ERR_ARG, "the error handler was made for another kind of object")
+             : MPI_SUCCESS;
+}
+
 int errhandler_set(Errhandler **current, Errhandler *handler, ObjectKind kind)
 {
-  if (handler->function && handler->kind != kind)
-    return FAIL(MPI_ERR_ARG, "the error handler was made for another kind of object");
+  TRY(errhandler_check(handler, kind));
   errhandler_retain(handler);
   errhandler_release(*current);
   *current = handler;
@@ -56,11 +62,10 @@ int errhandler_invoke(const Errhandler *handler, void *handle, int error)
   environment->latest_error = error;
   if (handler->function) {
     call_reclaim();
-    if (handler->proxy) {
+    if (handler->proxy)
       handler->proxy(handler, handle, &error);
-      return MPI_SUCCESS;
-    }
-    handler->function(handle, &error);
+    else
+      handler->function(handle, &error);
   } else if (handler->object.handle == MPI_ERRORS_ARE_FATAL || handler->object.handle == MPI_ERRORS_ABORT) {
     const char *name = error_class_name(error);
     fatal("rank %d, in %s: %s (%s)", call->rank->process.id, call->info->name, error_description(),

@@ -9,7 +9,7 @@ struct Errhandler {
   Object object;
   ObjectKind kind; /* of the objects that a user's handler is for */
   HandlerFunction *function;
-  /* If set, it calls the function in the way of another language, and the failed call then returns success. */
+  /* If set, it calls the function in the way of another language. */
   void (*proxy)(const Errhandler *handler, void *handle, int *error);
 };
 
@@ -18,6 +18,8 @@ Errhandler *errhandler_default(void);
 /* MPI_ERRORS_RETURN. */
 Errhandler *errhandler_returning(void);
 int errhandler_create(ObjectKind kind, HandlerFunction *function, MPI_Errhandler *handle);
+/* Whether an object of that kind can have the handler. */
+int errhandler_check(const Errhandler *handler, ObjectKind kind);
 /* Replaces the handler of an object of that kind. */
 int errhandler_set(Errhandler **current, Errhandler *handler, ObjectKind kind);
 int errhandler_resolve(MPI_Errhandler handle, Errhandler **handler);

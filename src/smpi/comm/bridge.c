@@ -1,0 +1,140 @@
+#include "smpi/comm/bridge.h"
+
+#include "smpi/calls/communicators.h"
+#include "smpi/colls/internal.h"
+#include "smpi/comm/derive.h"
+#include "smpi/comm/letter.h"
+#include "smpi/core/call.h"
+#include "smpi/environment/errhandler.h"
+#include "smpi/p2p/endpoint.h"
+
+Bridge bridge_build(Group *first, Group *second)
+{
+  int size = first->size + second->size;
+  for (int rank = 0; rank < second->size; rank++)
+    if (group_rank_of(first, group_member(second, rank)) != MPI_UNDEFINED)
+      return (Bridge){.error = FAIL(MPI_ERR_COMM, "the two groups have a member in common")};
+  int *members = xcalloc((size_t)size, sizeof *members);
+  for (int rank = 0; rank < size; rank++)
+    members[rank] = rank < first->size ? group_member(first, rank) : group_member(second, rank - first->size);
+  Bridge bridge = {
+      .sides = {first, second}, .both = group_of_members(members, size), .context = comm_new_contexts(true)};
+  free(members);
+  first->object.references += size;
+  second->object.references += size;
+  bridge.both->object.references += size - 1;
+  return bridge;
+}
+
+Bridge bridge_request(Group *mine, int to, int64_t subject)
+{
+  Bridge bridge;
+  letter_send(to, subject, (void *)&mine, sizeof(Group *));
+  letter_receive(to, SUBJECT_BRIDGE, &bridge, sizeof bridge);
+  return bridge;
+}
+
+Bridge bridge_grant(Group *mine, int from, int64_t subject)
+{
+  Group *theirs;
+  from = letter_receive(from, subject, (void *)&theirs, sizeof(Group *));
+  Bridge bridge = bridge_build(mine, theirs);
+  letter_send(from, SUBJECT_BRIDGE, &bridge, sizeof bridge);
+  return bridge;
+}
+
+Comm *bridge_cross(Bridge bridge, const Comm *local)
+{
+  bool second = group_member(local->group, 0) != group_member(bridge.sides[0], 0);
+  return comm_join((Membership){bridge.sides[second], bridge.sides[!second], bridge.both, bridge.context, local->rank},
+                   local);
+}
+
+int bridge_announce(Comm *local, int leader, Bridge bridge, MPI_Comm *intercomm)
+{
+  char *cause = bridge.error ? xstrdup(error_description()) : NULL;
+  internal_bcast(local, &bridge, sizeof bridge, leader);
+  call_reclaim();
+  *intercomm = bridge.error ? MPI_COMM_NULL : comm_handle(bridge_cross(bridge, local));
+  if (bridge.error)
+    error_describe("%s", cause ? cause : "the call failed on its leading rank");
+  free(cause);
+  return bridge.error;
+}
+
+/* A rank is in one such call at a time, so no tag is needed to tell them apart. */
+static Bridge meet(Group *mine, int other_leader)
+{
+  int self = process_current()->id;
+  if (group_rank_of(mine, other_leader) != MPI_UNDEFINED)
+    return (Bridge){.error = FAIL(MPI_ERR_RANK, "the remote leader is in the local group")};
+  return (self < other_leader ? bridge_grant : bridge_request)(mine, other_leader, SUBJECT_BRIDGE);
+}
+
+static int find_remote_leader(MPI_Comm peer_comm, int remote_leader, int tag, int *id)
+{
+  Comm *peers;
+  TRY(comm_resolve(peer_comm, &peers));
+  TRY(check_tag(tag, 0));
+  TRY(check_not_negative(remote_leader, MPI_ERR_RANK, "the remote leader"));
+  TRY(comm_check_peer(peers, remote_leader, 0));
+  *id = group_member(peers->peers, remote_leader);
+  return MPI_SUCCESS;
+}
+
+int mpi_intercomm_create(Comm *local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
+                         MPI_Comm *newintercomm)
+{
+  TRY(comm_check_member(local_comm, local_leader, MPI_ERR_RANK));
+  Bridge bridge = {0};
+  int other;
+  if (local_comm->rank == local_leader && !(bridge.error = find_remote_leader(peer_comm, remote_leader, tag, &other)))
+    bridge = meet(local_comm->group, other);
+  return bridge_announce(local_comm, local_leader, bridge, newintercomm);
+}
+
+int mpi_intercomm_create_from_groups(Group *local_group, int local_leader, Group *remote_group, int remote_leader,
+                                     const char *stringtag, Info *info, MPI_Errhandler errhandler,
+                                     MPI_Comm *newintercomm)
+{
+  (void)stringtag;
+  Errhandler *handler;
+  TRY(comm_resolve_handler(errhandler, &handler));
+  *newintercomm = MPI_COMM_NULL;
+  int rank = group_rank_of(local_group, process_current()->id);
+  if (rank == MPI_UNDEFINED)
+    return MPI_SUCCESS;
+  if ((unsigned)local_leader >= (unsigned)local_group->size ||
+      (rank == local_leader && (unsigned)remote_leader >= (unsigned)remote_group->size))
+    return FAIL(MPI_ERR_RANK, "a leader is not in its group");
+  Comm *local = comm_of_group(local_group, &(Comm){.errhandler = handler});
+  Bridge bridge = rank == local_leader ? meet(local_group, group_member(remote_group, remote_leader)) : (Bridge){0};
+  int error = bridge_announce(local, local_leader, bridge, newintercomm);
+  comm_release(local);
+  return error ? error : mpi_comm_set_info(object_find(*newintercomm, OBJECT_COMM), info);
+}
+
+int mpi_intercomm_merge(Comm *intercomm, int high, MPI_Comm *newintracomm)
+{
+  Comm *merged = comm_split(intercomm->whole, 0, high != 0);
+  *newintracomm = comm_handle(merged);
+  return errhandler_set(&merged->errhandler, intercomm->errhandler, OBJECT_COMM);
+}
+
+int mpi_comm_test_inter(Comm *comm, int *flag)
+{
+  *flag = comm_is_inter(comm);
+  return MPI_SUCCESS;
+}
+
+int mpi_comm_remote_size(Comm *comm, int *size)
+{
+  *size = comm->peers->size;
+  return MPI_SUCCESS;
+}
+
+int mpi_comm_remote_group(Comm *comm, MPI_Group *group)
+{
+  *group = group_retain(comm->peers)->object.handle;
+  return MPI_SUCCESS;
+}
