@@ -1,0 +1,8 @@
+/* The memory that is attached to a dynamic window. */
+#pragma once
+
+#include "smpi/rma/win.h"
+
+/* Whether every byte of the buffer is attached. */
+bool regions_hold(const Win *win, Buffer buffer);
+void regions_destroy(Win *win);
