@@ -31,6 +31,10 @@ MPI_Status *status_from_fortran(void *status)
 
 int *integers_from_fortran(int *array)
 {
+  if (array == &sluicempi_.unweighted || array == &sluice_f08_unweighted)
+    return MPI_UNWEIGHTED;
+  if (array == &sluicempi_.weights_empty || array == &sluice_f08_weights_empty)
+    return MPI_WEIGHTS_EMPTY;
   return array == &sluicempi_.errcodes_ignore || array == &sluice_f08_errcodes_ignore ? MPI_ERRCODES_IGNORE : array;
 }
 
