@@ -1,7 +1,5 @@
 #include "smpi/api/fortran/arguments.h"
 
-#include "base/memory.h"
-
 #include <string.h>
 
 /* The linker warns if a program's common block is more strictly aligned, as it is with AVX. */
@@ -42,7 +40,9 @@ char *string_from_fortran(const char *text, size_t length)
 {
   while (length > 0 && text[length - 1] == ' ')
     length--;
-  return xstrndup(text, length);
+  char *copy = sluice_allocate(length + 1);
+  copy[length] = 0;
+  return memcpy(copy, text, length);
 }
 
 char *word_from_fortran(const char *text, size_t length)
@@ -54,7 +54,10 @@ char *word_from_fortran(const char *text, size_t length)
 
 static const char unwritten[] = "\x7f\x01unwritten";
 
-char *string_result(void) { return memcpy(xmalloc(MPI_MAX_LIBRARY_VERSION_STRING), unwritten, sizeof unwritten); }
+char *string_result(void)
+{
+  return memcpy(sluice_allocate(MPI_MAX_LIBRARY_VERSION_STRING), unwritten, sizeof unwritten);
+}
 
 void string_deliver(char *result, char *text, size_t length)
 {

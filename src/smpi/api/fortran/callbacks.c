@@ -77,6 +77,11 @@ int fortran_type_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *
   return with_wide_proxies(MPI_Type_create_keyval(on_copy, on_delete, keyval, (void *)state), keyval);
 }
 
+int fortran_win_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state)
+{
+  return with_wide_proxies(MPI_Win_create_keyval(on_copy, on_delete, keyval, (void *)state), keyval);
+}
+
 int fortran_keyval_create(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, int state)
 {
   int error = MPI_Keyval_create(on_copy, on_delete, keyval, (void *)(intptr_t)state);
@@ -95,6 +100,11 @@ int fortran_type_set_attr(MPI_Datatype datatype, int keyval, MPI_Aint value)
   return MPII_Type_set_attr(datatype, keyval, (void *)value, ATTRIBUTE_AINT);
 }
 
+int fortran_win_set_attr(MPI_Win win, int keyval, MPI_Aint value)
+{
+  return MPII_Win_set_attr(win, keyval, (void *)value, ATTRIBUTE_AINT);
+}
+
 int fortran_attr_put(MPI_Comm comm, int keyval, int value)
 {
   return MPII_Comm_set_attr(comm, keyval, (void *)(intptr_t)value, ATTRIBUTE_INT);
@@ -108,6 +118,11 @@ int fortran_comm_get_attr(MPI_Comm comm, int keyval, MPI_Aint *value, int *flag)
 int fortran_type_get_attr(MPI_Datatype datatype, int keyval, MPI_Aint *value, int *flag)
 {
   return MPII_Type_get_attr(datatype, keyval, value, flag, ATTRIBUTE_AINT);
+}
+
+int fortran_win_get_attr(MPI_Win win, int keyval, MPI_Aint *value, int *flag)
+{
+  return MPII_Win_get_attr(win, keyval, value, flag, ATTRIBUTE_AINT);
 }
 
 int fortran_attr_get(MPI_Comm comm, int keyval, int *value, int *flag)

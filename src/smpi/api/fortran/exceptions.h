@@ -20,10 +20,13 @@ int fortran_info_get_string(MPI_Info info, const char *key, int *buflen, char *v
 /* callbacks.c */
 int fortran_comm_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state);
 int fortran_type_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state);
+int fortran_win_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state);
 int fortran_keyval_create(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, int state);
 int fortran_comm_set_attr(MPI_Comm comm, int keyval, MPI_Aint value);
 int fortran_type_set_attr(MPI_Datatype datatype, int keyval, MPI_Aint value);
+int fortran_win_set_attr(MPI_Win win, int keyval, MPI_Aint value);
 int fortran_attr_put(MPI_Comm comm, int keyval, int value);
 int fortran_comm_get_attr(MPI_Comm comm, int keyval, MPI_Aint *value, int *flag);
 int fortran_type_get_attr(MPI_Datatype datatype, int keyval, MPI_Aint *value, int *flag);
+int fortran_win_get_attr(MPI_Win win, int keyval, MPI_Aint *value, int *flag);
 int fortran_attr_get(MPI_Comm comm, int keyval, int *value, int *flag);

@@ -2,6 +2,8 @@
 
 #include "smpi/api/entry.h"
 #include "smpi/calls/attributes.h"
+#include "smpi/calls/one_sided.h"
+#include "smpi/rma/win.h"
 
 MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE; /* set by the bindings of mpif.h */
 MPI_F08_status MPIR_F08_MPI_STATUS_IGNORE_OBJ, MPIR_F08_MPI_STATUSES_IGNORE_OBJ;
@@ -44,6 +46,18 @@ int MPII_Type_set_attr(MPI_Datatype datatype, int keyval, void *value, Attribute
 {
   CALL_ON_OBJECT("MPI_Type_set_attr", Datatype, datatype_resolve, datatype,
                  mpi_type_set_attr(object, keyval, value, form), comm_raise(NULL, outcome));
+}
+
+int MPII_Win_get_attr(MPI_Win win, int keyval, void *value, int *flag, AttributeForm form)
+{
+  CALL_ON_OBJECT("MPI_Win_get_attr", Win, win_resolve, win, mpi_win_get_attr(object, keyval, value, flag, form),
+                 win_raise(object, outcome));
+}
+
+int MPII_Win_set_attr(MPI_Win win, int keyval, void *value, AttributeForm form)
+{
+  CALL_ON_OBJECT("MPI_Win_set_attr", Win, win_resolve, win, mpi_win_set_attr(object, keyval, value, form),
+                 win_raise(object, outcome));
 }
 
 void MPII_Keyval_set_proxy(int keyval, CopyProxy *copy_proxy, DeleteProxy *delete_proxy)
@@ -100,3 +114,5 @@ void sluice_binding_leave(const bool *outermost)
   if (*outermost)
     call_binding_leave();
 }
+
+void *sluice_allocate(size_t bytes) { return xmalloc(bytes); }

@@ -2,12 +2,15 @@
  * The names that start with MPI are MPICH's. */
 #pragma once
 
+#include "base/memory.h"
 #include "smpi/environment/notes.h"
 
 EXPORTED int MPII_Comm_get_attr(MPI_Comm comm, int keyval, void *value, int *flag, AttributeForm form);
 EXPORTED int MPII_Comm_set_attr(MPI_Comm comm, int keyval, void *value, AttributeForm form);
 EXPORTED int MPII_Type_get_attr(MPI_Datatype datatype, int keyval, void *value, int *flag, AttributeForm form);
 EXPORTED int MPII_Type_set_attr(MPI_Datatype datatype, int keyval, void *value, AttributeForm form);
+EXPORTED int MPII_Win_get_attr(MPI_Win win, int keyval, void *value, int *flag, AttributeForm form);
+EXPORTED int MPII_Win_set_attr(MPI_Win win, int keyval, void *value, AttributeForm form);
 
 /* Each of these says that an object's callbacks are written in another language. */
 EXPORTED void MPII_Keyval_set_proxy(int keyval, CopyProxy *copy_proxy, DeleteProxy *delete_proxy);
@@ -24,3 +27,6 @@ EXPORTED int sluice_raise(const char *call, int error_class, const char *descrip
 /* call_binding_enter() and call_binding_leave(), for bindings that may nest. */
 EXPORTED bool sluice_binding_enter(const void *site);
 EXPORTED void sluice_binding_leave(const bool *outermost);
+
+/* xmalloc(), for a library that does not hold a copy of the base layer. */
+EXPORTED void *sluice_allocate(size_t bytes) ALLOCATES;

@@ -1,6 +1,5 @@
 #include "smpi/api/fortran/section.h"
 
-#include "base/memory.h"
 #include "smpi/api/fortran/arguments.h"
 
 #include <stdlib.h>
@@ -67,7 +66,7 @@ void *section_borrow(const Section *section)
 {
   if (!has_gaps(section))
     return section->base;
-  char *row = xmalloc(element_count(section, section->rank) * section->element_bytes);
+  char *row = sluice_allocate(element_count(section, section->rank) * section->element_bytes);
   copy(section, section->rank, section->base, row, true);
   return row;
 }
@@ -77,7 +76,7 @@ void section_return(const Section *section, void *row, bool written, const MPI_R
   if (row == section->base)
     return;
   if (request) {
-    Staging *staging = xmalloc(sizeof *staging);
+    Staging *staging = sluice_allocate(sizeof *staging);
     *staging = (Staging){.next = stagings, .request = *request, .written = written, .active = true, .row = row};
     memcpy(&staging->section, section,
            (size_t)((const char *)&section->dimensions[section->rank] - (const char *)section));
