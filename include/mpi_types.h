@@ -105,6 +105,10 @@ typedef int MPI_Datarep_extent_function(MPI_Datatype datatype, MPI_Aint *extent,
 #define MPI_CONVERSION_FN_NULL ((MPI_Datarep_conversion_function *)0)
 #define MPI_CONVERSION_FN_NULL_C ((MPI_Datarep_conversion_function_c *)0)
 
+/* Profiling */
+SLUICE_PUBLIC int MPI_Pcontrol(const int level, ...);
+SLUICE_PUBLIC int PMPI_Pcontrol(const int level, ...);
+
 /* The tool interface */
 typedef struct SluiceToolEnum *MPI_T_enum;
 typedef struct SluiceControlHandle *MPI_T_cvar_handle;

@@ -6,6 +6,10 @@ ObjectTable object_table;
 
 static VECTOR(uint32_t) free_indices;
 
+/* A freed handle rests here first, so that a program that goes on using it is told so. Each holds 1 + an index. */
+static uint32_t resting[256];
+static uint8_t oldest_resting;
+
 void object_register(Object *object, ObjectKind kind)
 {
   uint32_t index;
@@ -27,5 +31,7 @@ void object_unregister(Object *object)
 {
   uint32_t index = (uint32_t)object->handle & ((1U << OBJECT_INDEX_BITS) - 1);
   object_table.items[index] = NULL;
-  VECTOR_PUSH(free_indices, index);
+  if (resting[oldest_resting])
+    VECTOR_PUSH(free_indices, resting[oldest_resting] - 1);
+  resting[oldest_resting++] = index + 1;
 }

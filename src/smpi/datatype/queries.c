@@ -65,3 +65,25 @@ int mpi_get_elements(const MPI_Status *status, Datatype *datatype, MPI_Count *co
   *count = datatype_elements_in(datatype, status_bytes(status));
   return MPI_SUCCESS;
 }
+
+/* ---- From MPI-1 ---- */
+
+int mpi_address(void *location, MPI_Aint *address) { return mpi_get_address(location, address); }
+
+int mpi_type_extent(Datatype *datatype, MPI_Aint *extent)
+{
+  *extent = datatype->extent;
+  return MPI_SUCCESS;
+}
+
+int mpi_type_lb(Datatype *datatype, MPI_Aint *displacement)
+{
+  *displacement = datatype->lb;
+  return MPI_SUCCESS;
+}
+
+int mpi_type_ub(Datatype *datatype, MPI_Aint *displacement)
+{
+  *displacement = datatype->lb + datatype->extent;
+  return MPI_SUCCESS;
+}

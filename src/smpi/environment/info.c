@@ -68,6 +68,18 @@ void info_set(Info *info, const char *key, const char *value)
   entry->value = copy;
 }
 
+bool info_remove(Info *info, const char *key)
+{
+  InfoEntry *entry = find(info, key);
+  if (!entry)
+    return false;
+  free(entry->key);
+  free(entry->value);
+  memmove(entry, entry + 1, (size_t)(&VECTOR_LAST(info->entries) - entry) * sizeof *entry);
+  info->entries.count--;
+  return true;
+}
+
 void info_merge(Info *info, const Info *other)
 {
   for (size_t i = 0; other && i < other->entries.count; i++)
@@ -157,14 +169,7 @@ int mpi_info_set(Info *info, const char *key, const char *value)
 int mpi_info_delete(Info *info, const char *key)
 {
   TRY(check_key(key));
-  InfoEntry *entry = find(info, key);
-  if (!entry)
-    return FAIL(MPI_ERR_INFO_NOKEY, "the info object has no key '%s'", key);
-  free(entry->key);
-  free(entry->value);
-  memmove(entry, entry + 1, (size_t)(&VECTOR_LAST(info->entries) - entry) * sizeof *entry);
-  info->entries.count--;
-  return MPI_SUCCESS;
+  return info_remove(info, key) ? MPI_SUCCESS : FAIL(MPI_ERR_INFO_NOKEY, "the info object has no key '%s'", key);
 }
 
 int mpi_info_get_string(Info *info, const char *key, int *buflen, char *value, int *flag)

@@ -24,6 +24,8 @@ const char *info_get(const Info *info, const char *key);
 /* Whether the value is "true". */
 bool info_is_true(const Info *info, const char *key);
 void info_set(Info *info, const char *key, const char *value);
+/* False when the key is absent. */
+bool info_remove(Info *info, const char *key);
 /* Sets in `info` each key of `other`. */
 void info_merge(Info *info, const Info *other);
 

@@ -1,25 +1,70 @@
-/* Initialization, finalization and abort. */
+#include "smpi/environment/lifecycle.h"
+
 #include "smpi/calls/environment.h"
 #include "smpi/colls/internal.h"
 #include "smpi/core/call.h"
 #include "smpi/core/milestone.h"
 #include "smpi/environment/notes.h"
+#include "smpi/environment/rank_state.h"
 
 #include <math.h>
+
+static Stage *world_stage(Rank *rank)
+{
+  return rank->environment && rank->environment->used_sessions ? &rank->environment->world_stage : &rank->stage;
+}
+
+static void begin_use(Rank *rank)
+{
+  if (rank == &rank_before_start)
+    fatal("a library initialized MPI while it was being loaded, before any rank had started");
+  if (rank->stage == STAGE_INITIALIZED)
+    return;
+  rank->stage = STAGE_INITIALIZED;
+  actor_sleep(settings.init_delay);
+  call_current()->timing = settings.simulate_computation;
+}
+
+static void end_use(Rank *rank, Stage stage)
+{
+  while (rank->orphans)
+    rank_await_news(rank, INFINITY);
+  /* A receive that is still posted must not be filled once the rank's memory is gone. */
+  while (rank->posted.length)
+    match_remove(&rank->posted, CONTAINER_OF(rank->posted.entries.first, MatchEntry, order));
+  if (stage == STAGE_FINALIZED)
+    milestone_reach(MILESTONE_FINALIZE);
+  rank->stage = stage;
+  call_current()->timing = false;
+}
+
+void lifecycle_open_session(void)
+{
+  Rank *rank = rank_current();
+  RankEnvironment *environment = rank_environment(rank);
+  environment->world_stage = *world_stage(rank);
+  environment->used_sessions = true;
+  environment->sessions++;
+  begin_use(rank);
+}
+
+void lifecycle_close_session(void)
+{
+  Rank *rank = rank_current();
+  if (--rank->environment->sessions == 0 && rank->environment->world_stage != STAGE_INITIALIZED)
+    end_use(rank, rank->environment->world_stage);
+}
 
 int mpi_init_thread(int *argc, char ***argv, int required, int *provided)
 {
   (void)argc;
   (void)argv;
   Rank *rank = rank_current();
-  if (rank == &rank_before_start)
-    fatal("a library called MPI_Init while it was being loaded, before any rank had started");
-  if (rank->stage != STAGE_FRESH)
+  if (*world_stage(rank) != STAGE_FRESH)
     return FAIL(MPI_ERR_OTHER, "MPI has been initialized before");
-  rank->stage = STAGE_INITIALIZED;
   *provided = rank->thread_level = LESSER(required, MPI_THREAD_FUNNELED);
-  actor_sleep(settings.init_delay);
-  call_current()->timing = settings.simulate_computation;
+  begin_use(rank);
+  *world_stage(rank) = STAGE_INITIALIZED;
   return MPI_SUCCESS;
 }
 
@@ -28,30 +73,27 @@ int mpi_init(int *argc, char ***argv) { return mpi_init_thread(argc, argv, MPI_T
 int mpi_finalize(void)
 {
   Rank *rank = rank_current();
+  if (*world_stage(rank) != STAGE_INITIALIZED)
+    return FAIL(MPI_ERR_OTHER, "MPI_Init has not been called, or MPI_Finalize has");
   TRY(notes_forget(MPI_COMM_SELF));
   TRY(notes_forget(MPI_COMM_WORLD));
   if (settings.finalization_barrier)
     internal_barrier(rank->world);
-  while (rank->orphans)
-    rank_await_news(rank, INFINITY);
-  /* A receive that is still posted must not be filled once the rank's memory is gone. */
-  while (rank->posted.length)
-    match_remove(&rank->posted, CONTAINER_OF(rank->posted.entries.first, MatchEntry, order));
-  milestone_reach(MILESTONE_FINALIZE);
-  rank->stage = STAGE_FINALIZED;
-  call_current()->timing = false;
+  if (!rank->environment || rank->environment->sessions == 0)
+    end_use(rank, STAGE_FINALIZED);
+  *world_stage(rank) = STAGE_FINALIZED;
   return MPI_SUCCESS;
 }
 
 int mpi_initialized(int *flag)
 {
-  *flag = rank_current()->stage != STAGE_FRESH;
+  *flag = *world_stage(rank_current()) != STAGE_FRESH;
   return MPI_SUCCESS;
 }
 
 int mpi_finalized(int *flag)
 {
-  *flag = rank_current()->stage == STAGE_FINALIZED;
+  *flag = *world_stage(rank_current()) == STAGE_FINALIZED;
   return MPI_SUCCESS;
 }
 

@@ -20,7 +20,8 @@ typedef struct RankEnvironment {
   Comm *parent;             /* of a spawned rank, until it disconnects */
   int application;          /* the attribute MPI_APPNUM */
   int sessions;             /* open ones */
-  Stage world_stage;        /* Rank.stage as MPI_Init and MPI_Finalize alone would have it, while there are sessions */
+  bool used_sessions;
+  Stage world_stage; /* once it has: Rank.stage as MPI_Init and MPI_Finalize alone would have it */
 } RankEnvironment;
 
 static inline RankEnvironment *rank_environment(Rank *rank)

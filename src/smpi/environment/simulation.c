@@ -7,6 +7,7 @@
 #include "smpi/core/milestone.h"
 #include "smpi/datatype/datatype.h"
 
+static const Job *running_job;
 static int exit_status;
 static size_t ranks_ended;
 static double end_time;
@@ -31,14 +32,17 @@ static bool rank_ended(Process *process, int status)
   return rank->lent_payloads == 0;
 }
 
+HostId simulation_next_host(void) { return job_host(running_job, (int)rank_table.count); }
+
 int simulation_run(const Job *job, Program program)
 {
+  running_job = job;
   program.ended = rank_ended;
   processes_open(job->platform, program, job->rank_count);
   Group *world = group_of_range(0, job->rank_count, 1);
   uint32_t context = comm_new_context();
   for (int i = 0; i < job->rank_count; i++)
-    comm_install_world(rank_start(job_host(job, i)), world, i, context);
+    comm_install_world(rank_start(simulation_next_host()), world, i, context);
   group_release(world);
   milestone_reach(MILESTONE_START);
   actors_run();

@@ -9,3 +9,6 @@ void simulation_prepare(void);
 
 /* Returns the first nonzero status that a rank ended with. A deadlock does not return. */
 int simulation_run(const Job *job, Program program);
+
+/* Where the next rank goes: spawned ones carry on down the hostfile. */
+HostId simulation_next_host(void);

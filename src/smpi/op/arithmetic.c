@@ -31,7 +31,8 @@ __extension__ typedef _Complex float __attribute__((mode(TC))) QuadComplex;
 #define FIELD(X, number) \
   X(number, SUM, a + b)  \
   X(number, PROD, a *b)
-#define REAL(X, number) ORDERED(X, number) FIELD(X, number)
+/* The standard has no MPI_LXOR on these, but programs built against MPICH may count on it. */
+#define REAL(X, number) ORDERED(X, number) FIELD(X, number) X(number, LXOR, (a != 0) != (b != 0))
 /* Integers wrap round, as they do in the hardware. */
 #define WRAPPING(X, number)                                  \
   X(number, SUM, (Value##number)((uint64_t)a + (uint64_t)b)) \

@@ -1,4 +1,5 @@
-/* MPI_Dims_create: the factors whose largest and smallest are closest. */
+/* MPI_Dims_create: the factors whose largest and smallest are closest; of several such, those whose smallest is
+ * largest. */
 #include "smpi/calls/topologies.h"
 #include "smpi/core/error.h"
 
@@ -27,7 +28,7 @@ static bool power_reaches(int64_t base, int exponent, int64_t wanted)
 static void try_factors(Search *search, int placed, int rest)
 {
   if (placed == search->count) {
-    if (search->trial[0] - search->trial[placed - 1] <= search->spread - 1) {
+    if (search->trial[0] - search->trial[placed - 1] <= search->spread) {
       search->spread = search->trial[0] - search->trial[placed - 1];
       memcpy(search->best, search->trial, sizeof search->best);
     }
@@ -40,7 +41,7 @@ static void try_factors(Search *search, int placed, int rest)
       continue;
     search->trial[placed] = factor;
     /* The smallest factor is at most the geometric mean of those that remain. */
-    int64_t needed = (int64_t)search->trial[0] - search->spread + 1;
+    int64_t needed = (int64_t)search->trial[0] - search->spread;
     if (placed + 1 < search->count && needed > 0 &&
         power_reaches(needed, search->count - placed - 1, (int64_t)rest / factor + 1))
       return;

@@ -1,0 +1,110 @@
+/* Starting more ranks of the running program. Starting takes no simulated time. */
+#include "smpi/calls/processes.h"
+#include "smpi/comm/bridge.h"
+#include "smpi/environment/info.h"
+#include "smpi/environment/rank_state.h"
+#include "smpi/environment/simulation.h"
+
+typedef struct {
+  int count;
+  char *const *commands;
+  char **const *arguments; /* may be NULL, as may each list */
+  const int *sizes;
+  const MPI_Info *infos;
+} Order;
+
+static int find_host(MPI_Info handle, HostId *host)
+{
+  Info *info;
+  TRY(info_resolve_or_null(handle, &info));
+  const char *name = info_get(info, "host");
+  *host = name ? platform_find_host(processes_platform(), name) : NO_HOST;
+  return name && *host == NO_HOST ? FAIL(MPI_ERR_SPAWN, "the platform has no host '%s'", name) : MPI_SUCCESS;
+}
+
+static int check_order(Order order, int *total)
+{
+  if (order.count < 1 || !order.commands || !order.sizes || !order.infos)
+    return FAIL(MPI_ERR_ARG, "there must be a command, with a number of processes and an info argument");
+  for (int i = 0; i < order.count; i++) {
+    TRY(check_pointer(order.commands[i], "the command"));
+    TRY(check_not_negative(order.sizes[i], MPI_ERR_ARG, "maxprocs"));
+    TRY(find_host(order.infos[i], &(HostId){0}));
+    if (!processes_run_command(order.commands[i]))
+      return FAIL(MPI_ERR_SPAWN, "'%s' is not the running program, and a simulation can start no other",
+                  order.commands[i]);
+    if (order.sizes[i] > MOST_RANKS - (int)rank_table.count - *total)
+      return FAIL(MPI_ERR_SPAWN, "that would be more than the limit of %d ranks", MOST_RANKS);
+    *total += order.sizes[i];
+  }
+  return *total ? MPI_SUCCESS : FAIL(MPI_ERR_ARG, "maxprocs is 0");
+}
+
+/* Like the ranks, it lasts until the simulation ends. */
+static char **keep_arguments(const char *command, char **arguments)
+{
+  VECTOR(char *) argv = {0};
+  VECTOR_PUSH(argv, xstrdup(command));
+  for (; arguments && *arguments; arguments++)
+    VECTOR_PUSH(argv, xstrdup(*arguments));
+  VECTOR_PUSH(argv, NULL);
+  return argv.items;
+}
+
+static Bridge start_ranks(Order order, Group *parents)
+{
+  int total = 0, error = check_order(order, &total), started = 0;
+  if (error)
+    return (Bridge){.error = error};
+  Group *world = group_of_range((int)rank_table.count, total, 1);
+  uint32_t context = comm_new_context();
+  Bridge bridge = bridge_build(parents, world);
+  for (int i = 0; i < order.count; i++) {
+    char **argv = keep_arguments(order.commands[i], order.arguments ? order.arguments[i] : NULL);
+    HostId host;
+    find_host(order.infos[i], &host);
+    for (int n = 0; n < order.sizes[i]; n++) {
+      Rank *rank = rank_start(host == NO_HOST ? simulation_next_host() : host);
+      process_set_arguments(&rank->process, argv);
+      comm_install_world(rank, world, started++, context);
+      rank_environment(rank)->application = i;
+      rank->environment->parent = bridge_cross(bridge, rank->world);
+    }
+  }
+  group_release(world);
+  return bridge;
+}
+
+static int spawn(Order order, int root, Comm *comm, MPI_Comm *intercomm, int *errcodes)
+{
+  TRY(comm_check_member(comm, root, MPI_ERR_ROOT));
+  int error =
+      bridge_announce(comm, root, comm->rank == root ? start_ranks(order, comm->group) : (Bridge){0}, intercomm);
+  int64_t total = error ? 0 : ((Comm *)object_find(*intercomm, OBJECT_COMM))->peers->size;
+  for (int i = 0; error == MPI_ERR_SPAWN && comm->rank == root && i < order.count; i++)
+    total += order.sizes[i];
+  for (int64_t i = 0; errcodes != MPI_ERRCODES_IGNORE && i < total; i++)
+    errcodes[i] = error;
+  return error;
+}
+
+int mpi_comm_spawn(const char *command, char *argv[], int maxprocs, MPI_Info info, int root, Comm *comm,
+                   MPI_Comm *intercomm, int *array_of_errcodes)
+{
+  return spawn((Order){1, (char *const *)&command, &argv, &maxprocs, &info}, root, comm, intercomm, array_of_errcodes);
+}
+
+int mpi_comm_spawn_multiple(int count, char *array_of_commands[], char **array_of_argv[], const int *array_of_maxprocs,
+                            const MPI_Info *array_of_info, int root, Comm *comm, MPI_Comm *intercomm,
+                            int *array_of_errcodes)
+{
+  return spawn((Order){count, array_of_commands, array_of_argv, array_of_maxprocs, array_of_info}, root, comm,
+               intercomm, array_of_errcodes);
+}
+
+int mpi_comm_get_parent(MPI_Comm *parent)
+{
+  const RankEnvironment *environment = rank_current()->environment;
+  *parent = comm_handle(environment ? environment->parent : NULL);
+  return MPI_SUCCESS;
+}
