@@ -164,11 +164,12 @@ static const char *lacks_several_hosts(const Coll *c) { return coll_nodes(c).cou
 #define TWO_RANKS pairs, "One exchange", .needs = NEEDS_TWO_RANKS
 #define THROUGH_ROOT "Gather to rank 0, then the run's bcast"
 #define REGULAR_NODES .needs = NEEDS_CONTIGUOUS_NODES | NEEDS_EQUAL_NODES
-#define COMMON_ROWS                                                                                     \
-  MPICH_ROWS("brucks", BRUCK), MPICH_ROWS("recursive_doubling", DOUBLING), MPICH_ROW("tsp_ring", RING), \
-      MPICH_ROW("tsp_brucks", BRUCK, .radix = 2),                                                       \
-      MPICH_ROW("tsp_recexch_doubling", EXCHANGE(DOUBLING, "growing"), .radix = 2),                     \
-      MPICH_ROW("tsp_recexch_halving", EXCHANGE(HALVING, "shrinking"), .radix = 2),                     \
+#define COMMON_ROWS                                                                          \
+  NAMED("simgrid_default", AT_ONCE, .variant = FROM_RANK_ZERO), MPICH_ROWS("brucks", BRUCK), \
+      MPICH_ROWS("recursive_doubling", DOUBLING), MPICH_ROW("tsp_ring", RING),               \
+      MPICH_ROW("tsp_brucks", BRUCK, .radix = 2),                                            \
+      MPICH_ROW("tsp_recexch_doubling", EXCHANGE(DOUBLING, "growing"), .radix = 2),          \
+      MPICH_ROW("tsp_recexch_halving", EXCHANGE(HALVING, "shrinking"), .radix = 2),          \
       NAMED("bine", EXCHANGE(BINE, "a Bine butterfly's"))
 
 const Algorithm allgather_algorithms[] = {

@@ -18,6 +18,12 @@ static void linear(Coll *c)
   PHASE(c, bcast, .algorithm = "tuned_basic_linear", .recv = c->recv);
 }
 
+static void simgrid_default(Coll *c)
+{
+  PHASE(c, reduce, .algorithm = "simgrid_default", .send = c->send, .recv = c->recv);
+  PHASE(c, bcast, .algorithm = "binomial_tree", .recv = c->recv);
+}
+
 /* ---- Rings ---- */
 
 static void ring(Coll *c, Buffer input, Buffer result, Cutting cutting, int lead)
@@ -127,6 +133,7 @@ const Algorithm allreduce_algorithms[] = {
     NAMED("lr", ring_with_remainder, RING "; the remainder goes by redbcast",
           .needs = NEEDS_COMMUTATIVE | NEEDS_ELEMENT_FOR_EACH_RANK, .fallback = "redbcast"),
     NAMED("redbcast", REDUCE_BCAST),
+    NAMED("simgrid_default", simgrid_default, "Rank 0 receives from all at once; then a binomial bcast"),
     NAMED("rab", allreduce_rabenseifner, HALVING),
     NAMED("rab1", halving_then_allgather, "Recursive halving from afar, then the run's allgather",
           .needs = NEEDS_COMMUTATIVE | NEEDS_POWER_OF_TWO, .fallback = "rab_rdb"),
@@ -139,8 +146,8 @@ const Algorithm allreduce_algorithms[] = {
     NAMED("mvapich2_two_level", allreduce_mvapich2_two_level,
           "Allreduce within hosts, recursive doubling among them, then the run's bcast within", COMMUTATIVE),
     NAMED("smp_binomial", TWO_LEVEL(BINOMIAL, "the same")),
-    NAMED("smp_binomial_pipeline", allreduce_two_level_pipeline, "smp_binomial in segments", COMMUTATIVE,
-          .segment_bytes = 16384),
+    NAMED("smp_binomial_pipeline", allreduce_two_level_pipeline,
+          "smp_binomial in segments, by default of 4,096 elements", COMMUTATIVE, .segment_bytes = UNSEGMENTED),
     NAMED("smp_rdb", TWO_LEVEL(DOUBLING, "recursive doubling")),
     NAMED("smp_rsag", TWO_LEVEL(RING, "a ring")),
     NAMED("smp_rsag_lr", TWO_LEVEL(RING, "a ring")),

@@ -32,7 +32,8 @@ void allreduce_two_level(Coll *c)
 /* In each round a segment enters the first of four stages, and those before it move on by one. */
 void allreduce_two_level_pipeline(Coll *c)
 {
-  int64_t element = c->recv.type->size, segment = GREATER(1, LESSER(c->segment_bytes, c->bytes) / element) * element;
+  int64_t element = c->recv.type->size;
+  int64_t segment = (c->segment_bytes == UNSEGMENTED ? 4096 : GREATER(1, c->segment_bytes / element)) * element;
   Team node = coll_my_node(c), leaders = coll_team_of_leaders(c);
   Buffer totals = coll_scratch(c, c->recv), spare = coll_scratch(c, buffer_window(c->recv, 0, segment));
   for (int64_t front = 0; front < c->bytes + 3 * segment; front += segment)

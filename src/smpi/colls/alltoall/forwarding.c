@@ -64,8 +64,8 @@ void alltoall_bine(Coll *c)
   }
   for (int place = 0; place < c->size; place++) {
     int source = c->rank;
-    for (int step = b.steps - 1; step >= 0; step--)
-      source = place >> step & 1 ? butterfly_peer(&b, source, step, 0) : source;
+    for (int step = b.steps - 1, bit = half; bit; step--, bit /= 2)
+      source = place & bit ? butterfly_peer(&b, source, step, 0) : source;
     coll_copy(c, coll_recv_block(c, source), blocks_at(c, held, place, 1));
   }
 }

@@ -152,12 +152,8 @@ static void reduce_then_scatter(Coll *c)
     PHASE(c, scatterv, .send = total, .send_blocks = c->send_blocks, .recv = c->recv);
 }
 
-static void binomial_then_linear(Coll *c)
+static void scatter_at_once(Coll *c, Buffer total)
 {
-  if (!c->send.bytes)
-    return;
-  Buffer total = coll_scratch(c, c->send);
-  binomial_reduce(c, coll_team_strided(c, 0, c->size, 1), c->send, total, coll_scratch(c, c->send));
   if (c->rank) {
     coll_recv(c, c->recv, 0);
     return;
@@ -168,6 +164,22 @@ static void binomial_then_linear(Coll *c)
   coll_copy(c, c->recv, partition_part(&blocks, total, 0));
 }
 
+static void simgrid_default(Coll *c)
+{
+  Buffer total = c->rank ? buffer_empty() : coll_scratch(c, c->send);
+  PHASE(c, reduce, .algorithm = "simgrid_default", .send = c->send, .recv = total);
+  scatter_at_once(c, total);
+}
+
+static void binomial_then_linear(Coll *c)
+{
+  if (!c->send.bytes)
+    return;
+  Buffer total = coll_scratch(c, c->send);
+  binomial_reduce(c, coll_team_strided(c, 0, c->size, 1), c->send, total, coll_scratch(c, c->send));
+  scatter_at_once(c, total);
+}
+
 #define BUTTERFLY "Recursive halving from near to far, which keeps operands in order"
 #define HALVING recursive_halving, "Recursive halving from far to near", .needs = NEEDS_COMMUTATIVE
 #define DOUBLING recursive_doubling, "Recursive doubling of all the blocks that others need"
@@ -175,13 +187,14 @@ static void binomial_then_linear(Coll *c)
 #define PAIRWISE pairwise, "In step i, send to rank + i and receive from rank - i"
 #define RING ring, "Each block is reduced on its way round a ring", .needs = NEEDS_COMMUTATIVE
 #define THROUGH_ROOT reduce_then_scatter, "The run's reduce to rank 0, then its scatter"
-#define COMMON_ROWS                                                                                          \
-  LIBNBC("binomial", 0, binomial_then_linear, "Binomial reduce to rank 0, which sends every block at once"), \
-      MPICH_ROWS("noncommutative", PERMUTED, .fallback = "mpich_recursive_doubling"),                        \
-      MPICH_ROWS("pairwise", PAIRWISE), MPICH_ROWS("recursive_doubling", DOUBLING),                          \
-      MPICH_ROWS("recursive_halving", HALVING, .fallback = "mpich_recursive_doubling"),                      \
-      MPICH_ROW("tsp_recexch", HALVING, .radix = 2, .fallback = "mpich_recursive_doubling"),                 \
-      NAMED("bine", permuted_butterfly, "Recursive halving over a Bine butterfly", .variant = WIRING_BINE,   \
+#define COMMON_ROWS                                                                                              \
+  NAMED("simgrid_default", simgrid_default, "Rank 0 receives from all at once, then sends likewise"),            \
+      LIBNBC("binomial", 0, binomial_then_linear, "Binomial reduce to rank 0, which sends every block at once"), \
+      MPICH_ROWS("noncommutative", PERMUTED, .fallback = "mpich_recursive_doubling"),                            \
+      MPICH_ROWS("pairwise", PAIRWISE), MPICH_ROWS("recursive_doubling", DOUBLING),                              \
+      MPICH_ROWS("recursive_halving", HALVING, .fallback = "mpich_recursive_doubling"),                          \
+      MPICH_ROW("tsp_recexch", HALVING, .radix = 2, .fallback = "mpich_recursive_doubling"),                     \
+      NAMED("bine", permuted_butterfly, "Recursive halving over a Bine butterfly", .variant = WIRING_BINE,       \
             .needs = NEEDS_COMMUTATIVE)
 
 const Algorithm reduce_scatter_algorithms[] = {

@@ -52,6 +52,22 @@ static void exclusive_chain(Coll *c)
   coll_send(c, onward, rank_or_nobody(c, c->rank + 1));
 }
 
+static void all_at_once(Coll *c)
+{
+  Buffer *operands = coll_array(c, c->rank + 1, sizeof *operands);
+  for (int rank = 0; rank < c->rank; rank++)
+    coll_irecv(c, operands[rank] = coll_scratch(c, c->send), rank);
+  operands[c->rank] = c->send;
+  for (int rank = c->rank + 1; rank < c->size; rank++)
+    coll_isend(c, c->send, rank);
+  coll_wait_all(c);
+  int last = c->collective == COLLECTIVE_scan ? c->rank : c->rank - 1;
+  if (last >= 0)
+    coll_copy(c, c->recv, operands[last]);
+  for (int rank = last - 1; rank >= 0; rank--)
+    coll_reduce(c, operands[rank], c->recv);
+}
+
 /* Leaves in `before` the reduction over all the earlier hosts. */
 static void scan_hosts(Coll *c, Team node, Team leaders, Buffer before)
 {
@@ -84,7 +100,8 @@ static void two_level(Coll *c)
 #define COMMON_ROWS(chain)                                                         \
   MPICH_ROWS("recursive_doubling", DOUBLING), TUNED("linear", 1, chain, CHAIN),    \
       TUNED("recursive_doubling", 2, DOUBLING), LIBNBC("linear", 1, chain, CHAIN), \
-      LIBNBC("recursive_doubling", 2, DOUBLING)
+      LIBNBC("recursive_doubling", 2, DOUBLING),                                   \
+      NAMED("simgrid_default", all_at_once, "Each rank sends to all the later ones at once")
 
 const Algorithm scan_algorithms[] = {
     COMMON_ROWS(inclusive_chain),
