@@ -49,8 +49,8 @@ subroutine with_mpi(ring)
   call MPI_Dist_graph_neighbors_count(graph, in, out, weighted, ierror)
   call expect(in == 1 .and. .not. weighted, 'MPI_UNWEIGHTED')
 
-  call MPI_Irecv(received, 2, MPI_DOUBLE_PRECISION, 1 - rank, 0, ring, request, ierror)
   received = 0
+  call MPI_Irecv(received, 2, MPI_DOUBLE_PRECISION, 1 - rank, 0, ring, request, ierror)
   call MPI_Barrier(ring, ierror)
   call MPI_Send([1d0, 2d0], 2, MPI_DOUBLE_PRECISION, 1 - rank, 0, ring, ierror)
   call MPI_Wait(request, MPI_STATUS_IGNORE, ierror)

@@ -4,6 +4,7 @@
  * It also holds what MPICH has beyond MPI 4.0, up to its release 5.0, since prebuilt libraries import those names
  * whether or not they call them. smpirun preloads it and smpicc does not link it, so no configure script finds them. */
 #include "smpi/api/fortran/mpich.h"
+#include "smpi/entries/statuses.h"
 
 EXPORTED extern const char sluice_version[];
 const char sluice_version[] = PACKAGE_VERSION;
@@ -52,6 +53,11 @@ FUNCTION(MPI_File, MPI_File_fromint, (int handle)) { return (MPI_File)(uintptr_t
 STATUS_FIELD(source, MPI_SOURCE)
 STATUS_FIELD(tag, MPI_TAG)
 STATUS_FIELD(error, MPI_ERROR)
+
+FUNCTION(int, MPI_Status_set_elements_c, (MPI_Status * status, MPI_Datatype datatype, MPI_Count count))
+{
+  return PMPI_Status_set_elements_x(status, datatype, count);
+}
 
 /* Buffers in a GPU's memory cannot be passed. */
 FUNCTION(int, MPIX_Query_cuda_support, (void)) { return false; }

@@ -133,3 +133,12 @@ int fortran_attr_get(MPI_Comm comm, int keyval, int *value, int *flag)
     *value = (int)wide;
   return error;
 }
+
+int fortran_grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,
+                           MPI_Grequest_cancel_function *cancel_fn, MPI_Aint *state, MPI_Request *request)
+{
+  int error = MPI_Grequest_start(query_fn, free_fn, cancel_fn, state, request);
+  if (!error)
+    MPII_Grequest_set_lang_f77(*request);
+  return error;
+}

@@ -47,11 +47,72 @@ int fortran_sizeof(const Section *x, int *size)
   return MPI_SUCCESS;
 }
 
+static int with_terminator(int length) { return length > 0 ? LESSER(length, MPI_MAX_INFO_VAL) + 1 : length; }
+
+int fortran_session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *length, char *name)
+{
+  int room = with_terminator(*length), error = MPI_Session_get_nth_pset(session, info, n, &room, name);
+  if (!error)
+    *length = room - 1;
+  return error;
+}
+
 int fortran_info_get_string(MPI_Info info, const char *key, int *buflen, char *value, int *flag)
 {
-  int room = *buflen > 0 ? LESSER(*buflen, MPI_MAX_INFO_VAL) + 1 : *buflen;
+  int room = with_terminator(*buflen);
   int error = MPI_Info_get_string(info, key, &room, value, flag);
   if (!error && *flag)
     *buflen = room - 1;
   return error;
+}
+
+/* Only the low bits fit, which is enough for the difference of two addresses. */
+int fortran_address(const void *location, int *address)
+{
+  MPI_Aint wide = 0;
+  int error = MPI_Get_address(location, &wide);
+  *address = (int)wide;
+  return error;
+}
+
+static MPI_Aint *widen(const int *narrow, int count)
+{
+  MPI_Aint *wide = sluice_allocate((size_t)GREATER(count, 1) * sizeof *wide);
+  for (int i = 0; i < count; i++)
+    wide[i] = narrow[i];
+  return wide;
+}
+
+int fortran_type_hindexed(int count, int *lengths, const int *displacements, MPI_Datatype old, MPI_Datatype *type)
+{
+  MPI_Aint *wide = widen(displacements, count);
+  int error = MPI_Type_hindexed(count, lengths, wide, old, type);
+  free(wide);
+  return error;
+}
+
+int fortran_type_struct(int count, int *lengths, const int *displacements, MPI_Datatype *old, MPI_Datatype *type)
+{
+  MPI_Aint *wide = widen(displacements, count);
+  int error = MPI_Type_struct(count, lengths, wide, old, type);
+  free(wide);
+  return error;
+}
+
+static int ask_narrowly(int (*query)(MPI_Datatype, MPI_Aint *), MPI_Datatype datatype, int *result)
+{
+  MPI_Aint wide = 0;
+  int error = query(datatype, &wide);
+  *result = wide == (int)wide ? (int)wide : MPI_UNDEFINED;
+  return error;
+}
+
+int fortran_type_extent(MPI_Datatype datatype, int *extent) { return ask_narrowly(MPI_Type_extent, datatype, extent); }
+int fortran_type_lb(MPI_Datatype datatype, int *displacement)
+{
+  return ask_narrowly(MPI_Type_lb, datatype, displacement);
+}
+int fortran_type_ub(MPI_Datatype datatype, int *displacement)
+{
+  return ask_narrowly(MPI_Type_ub, datatype, displacement);
 }

@@ -16,8 +16,17 @@ int fortran_buffer_detach(void *unused, int *size);
 void fortran_f_sync_reg(void *buffer);
 int fortran_sizeof(const Section *x, int *size);
 int fortran_info_get_string(MPI_Info info, const char *key, int *buflen, char *value, int *flag);
+int fortran_address(const void *location, int *address);
+int fortran_type_hindexed(int count, int *lengths, const int *displacements, MPI_Datatype old, MPI_Datatype *type);
+int fortran_type_struct(int count, int *lengths, const int *displacements, MPI_Datatype *old, MPI_Datatype *type);
+int fortran_type_extent(MPI_Datatype datatype, int *extent);
+int fortran_type_lb(MPI_Datatype datatype, int *displacement);
+int fortran_type_ub(MPI_Datatype datatype, int *displacement);
+int fortran_session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *length, char *name);
 
 /* callbacks.c */
+int fortran_grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,
+                           MPI_Grequest_cancel_function *cancel_fn, MPI_Aint *state, MPI_Request *request);
 int fortran_comm_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state);
 int fortran_type_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state);
 int fortran_win_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *keyval, MPI_Aint state);
@@ -30,3 +39,9 @@ int fortran_comm_get_attr(MPI_Comm comm, int keyval, MPI_Aint *value, int *flag)
 int fortran_type_get_attr(MPI_Datatype datatype, int keyval, MPI_Aint *value, int *flag);
 int fortran_win_get_attr(MPI_Win win, int keyval, MPI_Aint *value, int *flag);
 int fortran_attr_get(MPI_Comm comm, int keyval, int *value, int *flag);
+
+/* spawn.c */
+int fortran_comm_spawn(const char *command, Words argv, int maxprocs, MPI_Info info, int root, MPI_Comm comm,
+                       MPI_Comm *intercomm, int *errcodes);
+int fortran_comm_spawn_multiple(int count, Words commands, Words argvs, const int *maxprocs, const MPI_Info *infos,
+                                int root, MPI_Comm comm, MPI_Comm *intercomm, int *errcodes);

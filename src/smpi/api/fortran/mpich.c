@@ -3,6 +3,7 @@
 #include "smpi/api/entry.h"
 #include "smpi/calls/attributes.h"
 #include "smpi/calls/one_sided.h"
+#include "smpi/p2p/generalized.h"
 #include "smpi/rma/win.h"
 
 MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE; /* set by the bindings of mpif.h */
@@ -63,6 +64,52 @@ int MPII_Win_set_attr(MPI_Win win, int keyval, void *value, AttributeForm form)
 void MPII_Keyval_set_proxy(int keyval, CopyProxy *copy_proxy, DeleteProxy *delete_proxy)
 {
   keyval_set_proxies(keyval, copy_proxy, delete_proxy);
+}
+
+/* It becomes the request's extra state. */
+typedef struct {
+  void (*query)(void *state, MPI_Status *status, int *error);
+  void (*free)(void *state, int *error);
+  void (*cancel)(void *state, int *complete, int *error);
+  void *state;
+} FortranCallbacks;
+
+static int query_in_fortran(void *state, MPI_Status *status)
+{
+  const FortranCallbacks *callbacks = state;
+  int error = MPI_SUCCESS;
+  callbacks->query(callbacks->state, status, &error);
+  return error;
+}
+
+static int free_in_fortran(void *state)
+{
+  FortranCallbacks *callbacks = state;
+  int error = MPI_SUCCESS;
+  callbacks->free(callbacks->state, &error);
+  free(callbacks);
+  return error;
+}
+
+static int cancel_in_fortran(void *state, int complete)
+{
+  const FortranCallbacks *callbacks = state;
+  int error = MPI_SUCCESS;
+  callbacks->cancel(callbacks->state, &(int){complete != 0}, &error);
+  return error;
+}
+
+void MPII_Grequest_set_lang_f77(MPI_Request request)
+{
+  Generalized *found = generalized_find(request);
+  if (!found)
+    return;
+  FortranCallbacks callbacks = {(void *)found->query_fn, (void *)found->free_fn, (void *)found->cancel_fn,
+                                found->extra_state};
+  found->extra_state = xmemdup(&callbacks, sizeof callbacks);
+  found->query_fn = query_in_fortran;
+  found->free_fn = free_in_fortran;
+  found->cancel_fn = cancel_in_fortran;
 }
 
 void MPII_Op_set_cxx(MPI_Op handle, void (*proxy)(void *, void *, int, MPI_Datatype, MPI_User_function *))

@@ -14,6 +14,7 @@ EXPORTED int MPII_Win_set_attr(MPI_Win win, int keyval, void *value, AttributeFo
 
 /* Each of these says that an object's callbacks are written in another language. */
 EXPORTED void MPII_Keyval_set_proxy(int keyval, CopyProxy *copy_proxy, DeleteProxy *delete_proxy);
+EXPORTED void MPII_Grequest_set_lang_f77(MPI_Request request);
 EXPORTED void MPII_Op_set_cxx(MPI_Op handle, void (*proxy)(void *, void *, int, MPI_Datatype, MPI_User_function *));
 typedef void CxxHandlerProxy(int kind, void *handle, int *error, void (*function)(void));
 EXPORTED void MPII_Errhandler_set_cxx(MPI_Errhandler handle, CxxHandlerProxy *proxy);

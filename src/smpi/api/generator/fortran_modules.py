@@ -97,7 +97,8 @@ def declare(dummy: Dummy, f08: bool) -> list[str]:
     if dummy.form is Form.STATUS and not f08:
         return [f"integer :: {name}(MPI_STATUS_SIZE{', *' if shape else ''})"]
     fortran_type = {
-        Form.NUMBER: NUMBERS.get(dummy.c_type, "type(MPI_Status)"),
+        Form.NUMBER: NUMBERS.get(dummy.c_type),
+        Form.F08_STATUS: "type(MPI_Status)",
         Form.LOGICAL: "logical",
         Form.HANDLE: f"type({dummy.c_type})" if f08 else "integer",
         Form.STATUS: "type(MPI_Status)",

@@ -41,6 +41,7 @@ class Form(Enum):
     LOGICAL = auto()
     HANDLE = auto()
     STATUS = auto()
+    F08_STATUS = auto()  # a TYPE(MPI_Status), in the module mpi too
     STRING = auto()
     WORDS = auto()  # an array of strings, passed on as it is with their length
     BUFFER = auto()
