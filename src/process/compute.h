@@ -2,9 +2,14 @@
  * Only one process runs at a time, so there is one stopwatch. */
 #pragma once
 
+#include "process/boundary.h"
 #include "process/process.h"
 
 extern bool compute_is_timing;
+/* The processes that are charged for a burst in the middle of a long run of failed polls. */
+extern size_t compute_spinners;
+/* Unless NULL, it hears of each computation and each sleep of the current process before it begins. */
+extern void (*compute_observer)(double flops, double seconds_slept);
 
 void compute_open(const Platform *platform);
 
@@ -28,9 +33,29 @@ static inline void compute_resume(Process *process, bool timing)
     compute_start_stopwatch();
 }
 
-/* The current process computes for as long as this machine would need `seconds` for. */
-void compute_for(double seconds);
+/* The way into the simulator and back for what is not an MPI call. The caller must be the first thread. */
+typedef struct {
+  UserState user;
+  bool timing;
+} Excursion;
 
-/* These two are called from user code, and return to it. */
+Excursion compute_leave_user_code(void);
+void compute_return_to_user_code(Excursion excursion);
+
+/* The current process computes for as long as this machine would need `seconds` for, or does this much work. */
+void compute_for(double seconds);
+void compute_flops(double flops);
+
+/* The CPU time of the first thread between two points, without what other load on the machine adds. */
+double compute_mark(void);
+double compute_seconds_since(double mark);
+
+/* From here on the stopwatch counts the work of all the threads of the process, until they are parked. */
+void compute_count_threads(void);
+void compute_park_threads(void);
+
+/* These are called from user code, on any thread, and return to it. */
 void compute_sleep(double seconds);
 double compute_read_clock(void);
+/* The time, with no delay for reading it. */
+double compute_peek_clock(void);

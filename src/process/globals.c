@@ -1,19 +1,24 @@
 #include "process/globals.h"
 
+#include "base/diag.h"
 #include "base/pool.h"
 #include "base/vector.h"
-#include "process/images.h"
+#include "process/bulk.h"
+#include "process/console.h"
+#include "process/facet.h"
+#include "process/unchecked.h"
 
 #include <errno.h>
-#include <string.h>
 
-/* A stretch of variables. A saved copy keeps the alignment of the original, so that it can be computed on. */
+/* A stretch of variables. A saved copy keeps the alignment of the original, so that it can be computed on.
+ * For a bulk, the copy holds only the address of the process's area. */
 typedef struct {
   char *start;
   size_t bytes, offset;
+  Bulk *bulk;
 } Range;
 
-enum { ALIGNMENT = 16 };
+enum { ALIGNMENT = 16, MAPPINGS_FOR_BULKS = 40000, MAPPINGS_FOR_AREA = 2 };
 
 Globals *globals_in_place;
 struct GlobalsSpan globals_spans[2];
@@ -21,21 +26,23 @@ struct GlobalsSpan globals_spans[2];
 static VECTOR(Range) ranges; /* by address */
 static size_t copy_bytes;
 static char *initial;
-
-static void add_range(char *start, size_t bytes)
-{
-  size_t offset = copy_bytes + ((uintptr_t)start - copy_bytes) % ALIGNMENT;
-  VECTOR_PUSH(ranges, (Range){start, bytes, offset});
-  copy_bytes = offset + bytes;
-}
-
-static int by_address(const void *a, const void *b)
-{
-  uintptr_t left = (uintptr_t)((const Range *)a)->start, right = (uintptr_t)((const Range *)b)->start;
-  return (left > right) - (left < right);
-}
+static size_t mappings_left = MAPPINGS_FOR_BULKS, mappings_for_bulk; /* the latter is 0 until there is a plan */
 
 static uintptr_t range_end(size_t index) { return (uintptr_t)ranges.items[index].start + ranges.items[index].bytes; }
+
+/* The first range that ends after the address. */
+static size_t range_after(uintptr_t address)
+{
+  size_t low = 0, high = ranges.count;
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    if (range_end(middle) <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
 
 /* Splits the ranges at their widest gap, which is where the heap and the stacks lie. */
 static void find_spans(void)
@@ -54,74 +61,153 @@ static void find_spans(void)
   globals_spans[1] = (struct GlobalsSpan){(uintptr_t)ranges.items[split].start, range_end(ranges.count - 1)};
 }
 
-static void save(char *copy)
+static void offer_mappings(Bulk *bulk)
 {
-  VECTOR_FOR_EACH (range, ranges)
-    memcpy(copy + range->offset, range->start, range->bytes);
+  if (mappings_for_bulk && mappings_for_bulk <= mappings_left) {
+    mappings_left -= mappings_for_bulk;
+    bulk_prefer_moving(bulk);
+  }
 }
 
-void globals_snapshot(void)
+static char **area_in(char *copy, const Range *range) { return (char **)(void *)(copy + range->offset); }
+
+void globals_add(char *start, size_t bytes, size_t file_bytes)
 {
-  images_discover(add_range);
-  if (ranges.count) {
-    qsort(ranges.items, ranges.count, sizeof(Range), by_address);
-    find_spans();
+  Range range = {start, bytes, .bulk = bytes >= BULK_LEAST_BYTES ? bulk_create(start, bytes, file_bytes) : NULL};
+  range.offset = copy_bytes + ((range.bulk ? 0 : (uintptr_t)start) - copy_bytes) % ALIGNMENT;
+  copy_bytes = range.offset + (range.bulk ? sizeof(char *) : bytes);
+  initial = xrealloc(initial, copy_bytes, 1);
+  if (range.bulk) {
+    *area_in(initial, &range) = NULL;
+    offer_mappings(range.bulk);
+  } else {
+    copy_unchecked(initial + range.offset, start, bytes);
   }
-  initial = xmalloc(copy_bytes);
-  save(initial);
+  size_t index = range_after((uintptr_t)start);
+  VECTOR_PUSH(ranges, range);
+  memmove(&ranges.items[index + 1], &ranges.items[index], (ranges.count - 1 - index) * sizeof range);
+  ranges.items[index] = range;
+  find_spans();
 }
 
 void globals_keep(const void *variable, size_t bytes)
 {
-  char *kept = globals_locate_slowly(&(Globals){.saved = initial}, variable, &bytes);
-  memmove(kept, variable, bytes);
+  size_t index = range_after((uintptr_t)variable);
+  if (index == ranges.count || (uintptr_t)variable < (uintptr_t)ranges.items[index].start)
+    return;
+  const Range *range = &ranges.items[index];
+  if (range->bulk)
+    bulk_keep(range->bulk, variable, bytes);
+  else
+    memcpy(initial + range->offset + ((const char *)variable - range->start), variable, bytes);
 }
 
-void globals_adopt(Globals *globals) { globals_in_place = globals; }
+static int largest_first(const void *a, const void *b)
+{
+  size_t left = ((const Range *)a)->bytes, right = ((const Range *)b)->bytes;
+  return (left < right) - (left > right);
+}
+
+void globals_plan(int process_count)
+{
+  mappings_for_bulk = (size_t)process_count * MAPPINGS_FOR_AREA;
+  if (!ranges.count)
+    return;
+  Range *sorted = xmemdup(ranges.items, ranges.count * sizeof *sorted);
+  qsort(sorted, ranges.count, sizeof *sorted, largest_first);
+  for (size_t i = 0; i < ranges.count && sorted[i].bulk; i++)
+    offer_mappings(sorted[i].bulk);
+  free(sorted);
+}
+
+void globals_adopt(Globals *globals)
+{
+  globals->facets = globals_in_place ? globals_in_place->facets : NULL;
+  globals_in_place = globals;
+}
+
+/* Brings a copy to its full length, with initial values. */
+static __attribute__((noinline)) void extend(Globals *globals)
+{
+  char *copy = pool_take(copy_bytes);
+  size_t had = globals->saved_bytes;
+  if (globals->saved) {
+    memcpy(copy, globals->saved, had);
+    pool_give(globals->saved, had);
+  }
+  memcpy(copy + had, initial + had, copy_bytes - had);
+  VECTOR_FOR_EACH (range, ranges)
+    if (range->bulk && range->offset >= had)
+      *area_in(copy, range) = bulk_take_area(range->bulk);
+  globals->saved = copy;
+  globals->saved_bytes = (uint32_t)copy_bytes;
+}
+
+static inline char *whole_copy(Globals *globals)
+{
+  if (UNLIKELY(globals->saved_bytes != copy_bytes))
+    extend(globals);
+  return globals->saved;
+}
+
+static void swap_out(Globals *leaving)
+{
+  leaving->saved_errno = errno;
+  console_collect();
+  if (leaving->facets)
+    facets_leave(leaving);
+  char *copy = whole_copy(leaving);
+  VECTOR_FOR_EACH (range, ranges) {
+    if (UNLIKELY(range->bulk))
+      bulk_save(range->bulk, *area_in(copy, range));
+    else
+      copy_unchecked(copy + range->offset, range->start, range->bytes);
+  }
+}
 
 void globals_swap_in(Globals *globals)
 {
-  Globals *leaving = globals_in_place;
-  if (leaving) {
-    leaving->saved_errno = errno;
-    if (!leaving->saved)
-      leaving->saved = pool_take(copy_bytes);
-    save(leaving->saved);
+  if (globals_in_place)
+    swap_out(globals_in_place);
+  char *copy = whole_copy(globals);
+  VECTOR_FOR_EACH (range, ranges) {
+    if (UNLIKELY(range->bulk))
+      bulk_restore(range->bulk, *area_in(copy, range));
+    else
+      copy_unchecked(range->start, copy + range->offset, range->bytes);
   }
-  const char *copy = globals->saved ? globals->saved : initial;
-  VECTOR_FOR_EACH (range, ranges)
-    memcpy(range->start, copy + range->offset, range->bytes);
-  errno = globals->saved_errno;
   globals_in_place = globals;
+  if (globals->facets)
+    facets_enter(globals);
+  errno = globals->saved_errno;
 }
 
 void globals_destroy(Globals *globals)
 {
   if (globals_in_place == globals)
     globals_in_place = NULL;
-  if (globals->saved)
-    pool_give(globals->saved, copy_bytes);
+  if (!globals->saved)
+    return;
+  VECTOR_FOR_EACH (range, ranges)
+    if (range->bulk && range->offset < globals->saved_bytes)
+      bulk_give_area(range->bulk, *area_in(globals->saved, range));
+  pool_give(globals->saved, globals->saved_bytes);
   globals->saved = NULL;
+  globals->saved_bytes = 0;
 }
 
 char *globals_locate_slowly(const Globals *owner, const void *address, size_t *bytes)
 {
   uintptr_t at = (uintptr_t)address;
-  size_t low = 0, high = ranges.count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (range_end(middle) <= at)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  if (low == ranges.count)
+  size_t index = range_after(at);
+  if (index == ranges.count)
     return (char *)address;
-  const Range *range = &ranges.items[low];
+  const Range *range = &ranges.items[index];
   if (at < (uintptr_t)range->start) {
     *bytes = LESSER(*bytes, (uintptr_t)range->start - at);
     return (char *)address;
   }
-  *bytes = LESSER(*bytes, range_end(low) - at);
-  return owner->saved + range->offset + (at - (uintptr_t)range->start);
+  *bytes = LESSER(*bytes, range_end(index) - at);
+  char *copy = range->bulk ? *area_in(owner->saved, range) : owner->saved + range->offset;
+  return copy + (at - (uintptr_t)range->start);
 }

@@ -10,8 +10,10 @@
 #include <stdint.h>
 
 typedef struct {
-  char *saved; /* NULL until first swapped out */
+  char *saved;          /* NULL until first swapped out */
+  uint32_t saved_bytes; /* short of the whole when a library has been loaded since */
   int saved_errno;
+  struct FacetState *facets; /* see facet.h */
 } Globals;
 
 extern Globals *globals_in_place;
@@ -20,10 +22,13 @@ extern struct GlobalsSpan {
   uintptr_t start, end;
 } globals_spans[2];
 
-/* Records the variables' initial values. It must run before any other image's initializer. */
-void globals_snapshot(void);
+/* Makes some variables private, with their present values as the initial ones. The first `file_bytes` of them came
+ * from a file; the rest began as zeros. */
+void globals_add(char *start, size_t bytes, size_t file_bytes);
 /* Makes a variable's present value its initial one, if it is among the globals. */
 void globals_keep(const void *variable, size_t bytes);
+/* Chooses how to swap, given the number of processes. */
+void globals_plan(int process_count);
 
 /* The variables now in place become these. */
 void globals_adopt(Globals *globals);

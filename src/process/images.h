@@ -1,12 +1,25 @@
 /* The program and the shared libraries whose state each process has to itself. libc and its kin are not among them. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
-/* Lists the images, and calls `found` for each stretch of their writable data and thread-local variables. */
-void images_discover(void (*found)(char *start, size_t bytes));
+struct link_map;
+
+/* Adds the variables of the images that are loaded to the globals. No initializer of theirs may have run. */
+void images_discover(void);
+/* Whether the address lies in one of them. */
+bool images_hold(const void *address);
 
 /* The loader has done these two for the first process, all but the program's own part. */
 void images_initialize_libraries(int argc, char **argv, char **envp);
 void images_initialize_program(int argc, char **argv, char **envp);
 void images_finalize(void);
+
+/* The process in place calls these around dlopen(). A library is loaded once, and then initialized for each process
+ * that opens it; `opened` is NULL after a failure. */
+void images_begin_loading(void);
+void images_end_loading(const struct link_map *opened, int argc, char **argv, char **envp);
+/* To be called when the loader is about to run an initializer. */
+void images_notice_loaded(void);
+bool images_are_loading(void);

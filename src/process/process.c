@@ -5,12 +5,19 @@
 #include "kernel/cpu.h"
 #include "kernel/network.h"
 #include "process/compute.h"
+#include "process/console.h"
 #include "process/crash.h"
+#include "process/facet.h"
+#include "process/handlers.h"
 #include "process/heap.h"
 #include "process/images.h"
+#include "process/real.h"
 
 #include <errno.h>
+#include <fenv.h>
+#include <pthread.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,7 +26,51 @@ enum { HELPER_STACK_BYTES = 256 << 10, HELPER_STACK_BATCH = 256, LEAST_STACK_BAT
 static const Platform *platform;
 static Program program;
 static StackPool process_stacks, helper_stacks = {.stack_bytes = HELPER_STACK_BYTES, .batch = HELPER_STACK_BATCH};
-static ExitHandlers early_handlers; /* from the initializers that the loader ran */
+static Globals before_start; /* the first process takes over what the initializers that the loader ran have done */
+static femode_t first_float_mode;
+static int started;
+static pid_t own_id;
+
+bool processes_are_simulated, process_is_forked;
+
+/* Else the child would write the buffers of all the processes a second time. */
+static void before_fork(void) { fflush(NULL); }
+
+static void in_forked_child(void)
+{
+  process_is_forked = true;
+  actor_current->owner = NULL;
+  compute_is_timing = false;
+  compute_count_threads();
+  threads_forget();
+}
+
+void processes_prepare(int argc, char **argv)
+{
+  processes_are_simulated = true;
+  own_id = real_process_id();
+  program = (Program){.argc = argc, .argv = argv};
+  console_open();
+  images_discover();
+  globals_adopt(&before_start);
+}
+
+bool processes_live_here(void) { return real_process_id() == own_id; }
+
+/* libc ends a program by itself in error(), argp_parse() and elsewhere, with an exit() that cannot be replaced. */
+static void catch_exit(int status, void *argument)
+{
+  REAL(on_exit)(catch_exit, argument);
+  process_exit(status);
+}
+
+/* Each process has the usual allowance of descriptors, as far as the system grants it. */
+static void raise_descriptor_limit(void)
+{
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
 
 /* Page tables for 8 MiB stacks cost as much again as the page that a stack starts with. */
 static size_t stack_bytes(int process_count)
@@ -39,6 +90,14 @@ void processes_open(const Platform *opened, Program opened_program, int process_
   globals_keep((void *)&environ, sizeof environ);
   globals_keep((void *)&program_invocation_name, sizeof program_invocation_name);
   globals_keep((void *)&program_invocation_short_name, sizeof program_invocation_short_name);
+  globals_plan(process_count);
+  fegetmode(&first_float_mode);
+  fesetmode(FE_DFL_MODE);
+  REAL(on_exit)(catch_exit, NULL);
+  pthread_atfork(before_fork, NULL, in_forked_child);
+  if (process_count > 1)
+    raise_descriptor_limit();
+  console_start();
   heap_prepare_for_many_processes();
   crashes_report();
   network_open(platform);
@@ -47,6 +106,14 @@ void processes_open(const Platform *opened, Program opened_program, int process_
 }
 
 const Platform *processes_platform(void) { return platform; }
+
+int processes_started(void) { return started; }
+
+Process *process_in_place(void)
+{
+  return globals_in_place && globals_in_place != &before_start ? CONTAINER_OF(globals_in_place, Process, globals)
+                                                               : NULL;
+}
 
 /* Programs change their arguments: getopt reorders them, strtok cuts them. */
 static char **copy_arguments(char *const *arguments, int *argc)
@@ -72,15 +139,16 @@ bool processes_run_command(const char *command)
 
 static void run_program(Actor *actor)
 {
-  static bool first = true;
   Process *process = actor->owner;
   int argc;
   char **argv = copy_arguments(process->arguments ? process->arguments : program.argv, &argc);
-  if (first) {
-    first = false;
+  process->spun_until = 0;
+  float_word_set(FLOAT_DEFAULT | FLOAT_INEXACT);
+  if (globals_in_place == &before_start) {
+    fesetmode(&first_float_mode);
     globals_adopt(&process->globals);
-    process->exit_handlers = early_handlers;
   } else {
+    fesetmode(FE_DFL_MODE);
     globals_activate(&process->globals);
     images_initialize_libraries(argc, argv, environ);
   }
@@ -90,6 +158,7 @@ static void run_program(Actor *actor)
 
 void process_start(Process *process, int id, HostId host)
 {
+  started++;
   process->id = id;
   process->host = host;
   actor_start(&process->actor, run_program, process, &process_stacks);
@@ -100,39 +169,35 @@ void process_start_helper(Actor *helper, void (*run)(Actor *helper))
   actor_start(helper, run, process_current(), &helper_stacks);
 }
 
-static ExitHandlers *exit_handlers(void)
+void process_finish_loading(const struct link_map *opened)
 {
-  return process_current() ? &process_current()->exit_handlers : &early_handlers;
-}
-
-void process_at_exit(ExitHandler handler) { VECTOR_PUSH(*exit_handlers(), handler); }
-
-void process_run_exit_handlers(const void *image)
-{
-  ExitHandlers *handlers = exit_handlers();
-  for (size_t i = handlers->count; i-- > 0;) {
-    ExitHandler handler = handlers->items[i];
-    if (image && handler.image != image)
-      continue;
-    memmove(&handlers->items[i], &handlers->items[i + 1], (--handlers->count - i) * sizeof handler);
-    handler.run(handler.argument);
-    i = handlers->count; /* it may have registered more */
-  }
+  images_end_loading(opened, program.argc, program.argv, environ);
 }
 
 void process_exit(int status)
 {
-  process_run_exit_handlers(NULL);
+  if (thread_is_secondary())
+    fatal("rank %d called exit(%d) on a thread other than its first", process_in_place()->id, status);
+  handlers_run(AT_THREAD_EXIT, NULL, status);
+  handlers_run(AT_EXIT, NULL, status);
   images_finalize();
+  if (!process_current())
+    fflush(NULL);
   process_end(status);
 }
 
 void process_end(int status)
 {
   Process *process = process_current();
-  compute_pause();
+  if (!processes_live_here())
+    REAL(_exit)(status);
+  if (!process || thread_is_secondary())
+    terminate(status);
+  compute_leave_user_code();
+  globals_activate(&process->globals);
+  console_collect();
+  facets_destroy(&process->globals);
   process->ended = true;
-  VECTOR_FREE(process->exit_handlers);
   if (program.ended(process, status & 0xff))
     globals_destroy(&process->globals);
   actor_exit(NULL);

@@ -1,6 +1,7 @@
 /* The libc functions that the runtime replaces, as libc has them. */
 #pragma once
 
+#include <sys/types.h>
 #include <time.h>
 
 typedef void AnyFunction(void);
@@ -15,3 +16,5 @@ AnyFunction *real_function(const char *name, AnyFunction **cache);
   })
 
 double real_seconds(clockid_t clock);
+void real_sleep(double seconds);
+pid_t real_process_id(void);

@@ -3,9 +3,12 @@
 #include "common/command.h"
 #include "common/installation.h"
 #include "platform/plan.h"
+#include "process/linkage.h"
 #include "smpi/environment/simulation.h"
 #include "smpirun/options.h"
+#include "smpirun/program.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,14 +30,34 @@ static void set_variable(const char *name, char *value)
   free(value);
 }
 
+/* A sanitized runtime needs the sanitizer's malloc() to come before libc's. */
+static const char *sanitizer_library(void)
+{
+  Dl_info library;
+  void *symbol = dlsym(RTLD_DEFAULT, "__asan_init");
+  return symbol && dladdr(symbol, &library) ? library.dli_fname : "";
+}
+
 /* A search path would not do: an RPATH beats it, and libc's functions must not come first. */
 static void preload_runtime(void)
 {
   const char *others = getenv("LD_PRELOAD");
   char *folder = runtime_folder();
   setenv(PRELOAD_VARIABLE, others ? others : "", 1);
-  set_variable("LD_PRELOAD", xformat("%s/libmpi.so.12 %s/libmpich.so.12 %s", folder, folder, others ? others : ""));
+  char *allocator = settings.shared_threshold > 0 ? xformat("%s/libsluice_malloc.so", folder) : xstrdup("");
+  set_variable("LD_PRELOAD", xformat("%s/libmpi.so.12 %s/libmpich.so.12 %s %s %s", folder, folder, allocator,
+                                     sanitizer_library(), others ? others : ""));
+  free(allocator);
   free(folder);
+}
+
+/* The user's own values win. A rank has one thread, which BLAS libraries take from OpenMP's variable too; idle threads
+ * do not count as computing; and Fortran prints as it would into the pipes of a real launcher. */
+static void set_library_defaults(void)
+{
+  setenv("OMP_NUM_THREADS", "1", false);
+  setenv("OMP_WAIT_POLICY", "passive", false);
+  setenv("GFORTRAN_UNBUFFERED_PRECONNECTED", "y", false);
 }
 
 int main(int argc, char **argv)
@@ -50,13 +73,15 @@ int main(int argc, char **argv)
 
   Command command = {0};
   if (options.wrapper)
-    command_add_words(&command, options.wrapper); /* it must not become the ranks itself */
-  else
-    preload_runtime();
-  const char *program = *options.program ? *options.program++ : installation_path("lib/sluice/replay");
-  VECTOR_PUSH(command, !strchr(program, '/') && access(program, X_OK) == 0 ? xformat("./%s", program) : program);
+    command_add_words(&command, options.wrapper);
+  const char *program = *options.program ? program_find(*options.program++) : installation_path("lib/sluice/replay");
+  program_check(program);
+  VECTOR_PUSH(command, program);
   for (char **argument = options.program; *argument; argument++)
     VECTOR_PUSH(command, *argument);
+  preload_runtime();
+  set_library_defaults();
+  setenv(PROGRAM_VARIABLE, program, true);
   set_variable(JOB_VARIABLE, xformat("%d", job_send(&job)));
   command_exec(&command);
 }

@@ -1,22 +1,67 @@
-/* exit() and its handlers end one process, not the simulation. */
-#include "base/diag.h"
-#include "process/process.h"
+/* exit() and its kin end one process, not the simulation. */
+#include "process/handlers.h"
+#include "process/libc/replace.h"
+#include "process/threads.h"
+
+#include <unistd.h>
 
 EXPORTED int __cxa_atexit(void (*run)(void *argument), void *argument, void *image);
+EXPORTED int __cxa_at_quick_exit(void (*run)(void *argument), void *image);
+EXPORTED int __cxa_thread_atexit_impl(void (*run)(void *argument), void *argument, void *image);
 EXPORTED void __cxa_finalize(void *image);
 
 int __cxa_atexit(void (*run)(void *argument), void *argument, void *image)
 {
-  process_at_exit((ExitHandler){run, argument, image});
+  PASS_UNLESS_SIMULATED(__cxa_atexit, run, argument, image);
+  handlers_add(AT_EXIT, (Handler){run, .argument = argument, .image = image});
   return 0;
 }
 
-void __cxa_finalize(void *image) { process_run_exit_handlers(image); }
+int __cxa_at_quick_exit(void (*run)(void *argument), void *image)
+{
+  PASS_UNLESS_SIMULATED(__cxa_at_quick_exit, run, image);
+  handlers_add(AT_QUICK_EXIT, (Handler){run, .image = image});
+  return 0;
+}
+
+int __cxa_thread_atexit_impl(void (*run)(void *argument), void *argument, void *image)
+{
+  if (!processes_are_simulated || thread_is_secondary())
+    return REAL(__cxa_thread_atexit_impl)(run, argument, image);
+  handlers_add(AT_THREAD_EXIT, (Handler){run, .argument = argument, .image = image});
+  return 0;
+}
+
+EXPORTED int on_exit(void (*run)(int status, void *argument), void *argument)
+{
+  PASS_UNLESS_SIMULATED(on_exit, run, argument);
+  handlers_add(AT_EXIT, (Handler){.run_with_status = run, .argument = argument});
+  return 0;
+}
+
+void __cxa_finalize(void *image)
+{
+  if (processes_are_simulated)
+    handlers_run(AT_EXIT, image, 0);
+  else
+    REAL(__cxa_finalize)(image);
+}
 
 EXPORTED void exit(int status)
 {
-  if (process_current())
-    process_exit(status);
-  process_run_exit_handlers(NULL);
-  terminate(status);
+  if (!processes_are_simulated)
+    REAL(exit)(status);
+  process_exit(status);
 }
+
+EXPORTED void quick_exit(int status)
+{
+  if (!processes_are_simulated)
+    REAL(quick_exit)(status);
+  handlers_run(AT_QUICK_EXIT, NULL, status);
+  process_end(status);
+}
+
+EXPORTED void _exit(int status) { process_end(status); }
+
+EXPORTED void _Exit(int status) { process_end(status); }

@@ -1,11 +1,14 @@
 /* Takes the program over before its main(), and runs it once for each rank. */
 #include "base/text.h"
 #include "platform/builder.h"
+#include "process/linkage.h"
 #include "process/real.h"
 #include "smpi/environment/simulation.h"
 
 #include <limits.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
 
 typedef int Main(int argc, char **argv, char **envp);
 
@@ -14,11 +17,41 @@ EXPORTED int __libc_start_main(Main *main, int argc, char **argv, Main *initiali
 
 static Main *program_main;
 
-/* The library is linked -z initfirst, so no other initializer has run. */
-__attribute__((constructor)) static void before_other_initializers(void)
+/* getenv() does not work before libc's initializer has run. */
+static const char *find_variable(char **envp, const char *name_and_sign)
 {
-  globals_snapshot();
+  while (*envp && !text_after(*envp, name_and_sign))
+    envp++;
+  return *envp ? text_after(*envp, name_and_sign) : NULL;
+}
+
+static bool is_launcher(const char *command)
+{
+  static const char *const launchers[] = {"sh", "bash", "dash", "ksh", "zsh", "env"};
+  for (size_t i = 0; i < LENGTH(launchers); i++)
+    if (strcmp(basename(command), launchers[i]) == 0)
+      return true;
+  return false;
+}
+
+/* Wrappers and scripts inherit the runtime on its way to the program. That is the first one to be linked with MPI, or
+ * else the one that smpirun was given: an interpreter loads MPI later. */
+static bool is_the_program(char **argv, char **envp)
+{
+  const char *given = find_variable(envp, PROGRAM_VARIABLE "=");
+  struct stat named, running;
+  return !given || linkage_wants_mpi() ||
+         (!is_launcher(argv[0]) && stat(given, &named) == 0 &&
+          stat((const char *)getauxval(AT_EXECFN), &running) == 0 && named.st_dev == running.st_dev &&
+          named.st_ino == running.st_ino);
+}
+
+/* The library is linked -z initfirst, so no other initializer has run. */
+__attribute__((constructor)) static void before_other_initializers(int argc, char **argv, char **envp)
+{
   simulation_prepare();
+  if (is_the_program(argv, envp))
+    processes_prepare(argc, argv);
 }
 
 /* Programs that the ranks start are not part of the simulation. */
@@ -30,6 +63,7 @@ static void clean_environment(void)
   else if (preload)
     unsetenv("LD_PRELOAD");
   unsetenv(PRELOAD_VARIABLE);
+  unsetenv(PROGRAM_VARIABLE);
   unsetenv(JOB_VARIABLE);
 }
 
@@ -49,6 +83,7 @@ static int simulate(int argc, char **argv, char **envp)
   (void)envp;
   Job job = find_job();
   clean_environment();
+  linkage_check();
   terminate(simulation_run(&job, (Program){.main = program_main, .argc = argc, .argv = argv}));
 }
 
@@ -63,8 +98,8 @@ static int leave_initializers_to_ranks(int argc, char **argv, char **envp)
 int __libc_start_main(Main *main, int argc, char **argv, Main *initialize, void (*finalize)(void),
                       void (*finalize_loader)(void), void *stack_end)
 {
-  (void)initialize;
-  (void)finalize_loader;
+  if (!processes_are_simulated)
+    return REAL(__libc_start_main)(main, argc, argv, initialize, finalize, finalize_loader, stack_end);
   program_main = main;
   return REAL(__libc_start_main)(simulate, argc, argv, leave_initializers_to_ranks, finalize, NULL, stack_end);
 }

@@ -5,6 +5,8 @@
 #include "smpi/core/call.h"
 #include "smpi/core/deadlock.h"
 
+#include <limits.h>
+
 /* A skip lasts this part of the time already spun, and ends early when there is news for the rank. */
 #define SKIP_RATIO (1.0 / 16)
 #define HOPELESS_REAL_SECONDS 5.0
@@ -32,12 +34,14 @@ void poll_failed(double delay)
   delay = GREATER(delay, settings.precision);
   if (rank->process.failed_polls == 0)
     rank->spinning_since = clock_now;
-  if (settings.exact_polls < 0 || rank->process.failed_polls <= (unsigned)settings.exact_polls) {
-    rank->process.failed_polls++;
+  double start = clock_now;
+  bool spins = process_is_spinning(&rank->process);
+  rank->process.failed_polls += rank->process.failed_polls < (unsigned)INT_MAX;
+  if (!spins) {
     hopeless_polls = 0;
     actor_sleep(delay);
   } else {
-    if (events_pending() + actors_ready() > spinners) {
+    if (events_pending() + actors_ready() > spinners + compute_spinners) {
       hopeless_polls = 0;
       delay = GREATER(delay, SKIP_RATIO * (clock_now - rank->spinning_since));
     } else {
@@ -47,5 +51,6 @@ void poll_failed(double delay)
     rank_await_news(rank, delay);
     spinners--;
   }
+  process_extend_spin(&rank->process, start);
   call_reclaim();
 }

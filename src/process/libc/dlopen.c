@@ -1,0 +1,84 @@
+/* Libraries that a process opens while it runs. */
+#include "base/text.h"
+#include "process/images.h"
+#include "process/libc/replace.h"
+#include "process/linkage.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+#include <unistd.h>
+
+EXPORTED void __gmon_start__(void);
+
+/* A library's first initializer calls this hook of the profiler, if there is one. That is the only moment at which
+ * the library is relocated and its variables still have their initial values. */
+void __gmon_start__(void) { images_notice_loaded(); }
+
+static bool has_search_path(const struct link_map *image)
+{
+  for (const ElfW(Dyn) *entry = image->l_ld; entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag == DT_RUNPATH || entry->d_tag == DT_RPATH)
+      return true;
+  return false;
+}
+
+static char *search_beside(struct link_map *caller, const char *name)
+{
+  Dl_serinfo size;
+  dlinfo(caller, RTLD_DI_SERINFOSIZE, &size);
+  Dl_serinfo *folders = xmalloc(size.dls_size);
+  *folders = size;
+  dlinfo(caller, RTLD_DI_SERINFO, folders);
+  char *path = NULL;
+  for (const Dl_serpath *folder = folders->dls_serpath; !path && folder < folders->dls_serpath + size.dls_cnt;
+       folder++) {
+    path = xformat("%s/%s", folder->dls_name, name);
+    if (access(path, R_OK) != 0) {
+      free(path);
+      path = NULL;
+    }
+  }
+  free(folders);
+  return path;
+}
+
+static char *expand_origin(const struct link_map *caller, const char *rest)
+{
+  char *file = realpath(*caller->l_name ? caller->l_name : "/proc/self/exe", NULL);
+  char *path = file ? xformat("%.*s%s", (int)(strrchr(file, '/') - file), file, rest) : NULL;
+  free(file);
+  return path;
+}
+
+/* The loader would look for the file on behalf of the runtime, which calls it, and not of the image at `address`.
+ * NULL when that makes no difference. */
+static char *find_for_caller(const void *address, const char *name)
+{
+  Dl_info symbol;
+  struct link_map *caller;
+  if (!dladdr1(address, &symbol, (void **)&caller, RTLD_DL_LINKMAP))
+    return NULL;
+  const char *rest = text_after(name, "$ORIGIN") ? text_after(name, "$ORIGIN") : text_after(name, "${ORIGIN}");
+  if (rest)
+    return expand_origin(caller, rest);
+  if (strchr(name, '/') || !has_search_path(caller) || REAL(dlopen)(name, RTLD_LAZY | RTLD_NOLOAD))
+    return NULL;
+  return search_beside(caller, name);
+}
+
+EXPORTED void *dlopen(const char *name, int flags)
+{
+  const void *caller = __builtin_return_address(0);
+  char *path = name ? find_for_caller(caller, name) : NULL;
+  bool own = name && images_hold(caller);
+  if (own)
+    images_begin_loading();
+  void *handle = REAL(dlopen)(path ? path : name, flags | (own ? RTLD_NODELETE : 0));
+  free(path);
+  if (own) {
+    linkage_check();
+    process_finish_loading(handle);
+  }
+  return handle;
+}

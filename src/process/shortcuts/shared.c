@@ -1,0 +1,45 @@
+/* Allocations whose contents do not matter. */
+#include "base/diag.h"
+#include "process/folded.h"
+#include "process/images.h"
+#include "process/process.h"
+#include "process/shortcuts/allocator.h"
+#include "process/shortcuts/interface.h"
+
+enum { FIRST_WORD_FOR_OFF = 5 }; /* among the options of smpi/shared-malloc */
+
+static bool is_sharing(void) { return settings.shared_malloc < FIRST_WORD_FOR_OFF; }
+
+void *smpi_shared_malloc(size_t bytes, const char *file, int line)
+{
+  (void)file;
+  (void)line;
+  return is_sharing() ? folded_allocate(bytes) : malloc(bytes);
+}
+
+void *smpi_shared_malloc_partial(size_t bytes, const size_t *offsets, int count)
+{
+  for (int i = 0; i < 2 * count; i++)
+    if (offsets[i] > bytes || (i > 0 && offsets[i] < offsets[i - 1]))
+      fatal("SMPI_PARTIAL_SHARED_MALLOC needs offsets that ascend up to its size of %zu, and number %d is %zu", bytes,
+            i, offsets[i]);
+  if (!is_sharing())
+    return malloc(bytes);
+  if (count == 1 && offsets[0] == 0 && offsets[1] == bytes)
+    return folded_allocate(bytes);
+  return folded_allocate_partly(bytes, offsets, (size_t)GREATER(count, 0));
+}
+
+void smpi_shared_free(void *memory)
+{
+  if (!folded_free(memory))
+    free(memory);
+}
+
+void *sluice_share_if_large(size_t bytes, const void *caller)
+{
+  bool large = settings.shared_threshold > 0 && bytes >= (size_t)settings.shared_threshold;
+  return large && is_sharing() && images_hold(caller) ? folded_allocate(bytes) : NULL;
+}
+
+bool sluice_is_shared(const void *memory) { return folded_wholly(memory); }

@@ -1,0 +1,240 @@
+#include "process/threads.h"
+
+#include "base/diag.h"
+#include "base/list.h"
+#include "base/memory.h"
+#include "process/facet.h"
+#include "process/images.h"
+#include "process/real.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#define LEAST_TURN_SECONDS 1e-4
+#define MOST_PARKING_SECONDS 20.0
+
+typedef enum { RUNNING, ASKED, REFUSED, PARKED, DOOMED } ThreadState;
+
+typedef struct Crew Crew;
+
+typedef struct {
+  ListNode node;
+  Crew *crew;
+  atomic_int state;
+  atomic_int id;       /* the kernel's; 0 until it has started */
+  atomic_bool leaving; /* its function has returned, and destructors may still run */
+  bool busy;           /* it was not waiting for anything when it was last parked */
+  void *(*run)(void *argument);
+  void *argument;
+} Thread;
+
+/* The secondary threads of a process. */
+struct Crew {
+  List threads;
+  int living, most_living;
+};
+
+bool threads_are_running;
+
+static __thread Thread *self __attribute__((tls_model("initial-exec")));
+static pthread_mutex_t crew_lock = PTHREAD_MUTEX_INITIALIZER;
+static double release_time;
+
+static void set_state(Thread *thread, ThreadState state)
+{
+  thread->state = (int)state;
+  syscall(SYS_futex, &thread->state, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+static void await_change(Thread *thread, ThreadState state, const struct timespec *patience)
+{
+  syscall(SYS_futex, &thread->state, FUTEX_WAIT_PRIVATE, (int)state, patience, NULL, 0);
+}
+
+/* Whether the signal has interrupted a system call that waits. The kernel then either reports EINTR or steps back to
+ * repeat the instruction. */
+static bool is_waiting(const mcontext_t *machine, const unsigned char **instruction)
+{
+#if defined(__x86_64__)
+  *instruction = (const unsigned char *)machine->gregs[REG_RIP];
+  long result = machine->gregs[REG_RAX], call = result;
+  bool at_call = (*instruction)[0] == 0x0f && (*instruction)[1] == 0x05;
+#elif defined(__aarch64__)
+  *instruction = (const unsigned char *)machine->pc;
+  long result = (long)machine->regs[0], call = (long)machine->regs[8];
+  bool at_call = *(const uint32_t *)machine->pc == 0xd4000001;
+#else
+#error "say how to tell a waiting thread on this processor"
+#endif
+  bool under_lock = call == SYS_mmap || call == SYS_munmap || call == SYS_mremap || call == SYS_mprotect ||
+                    call == SYS_madvise || call == SYS_brk || call == SYS_write;
+  return result == -EINTR || (at_call && !under_lock);
+}
+
+/* A thread at work in libc or in the simulator may hold a lock that all processes share, and is asked again later. */
+static void park_self(int signal, siginfo_t *information, void *context)
+{
+  (void)signal;
+  (void)information;
+  int error = errno;
+  const unsigned char *instruction;
+  if (!self || self->state != ASKED)
+    return;
+  self->busy = !is_waiting(&((ucontext_t *)context)->uc_mcontext, &instruction);
+  set_state(self, self->busy && !images_hold(instruction) ? REFUSED : PARKED);
+  while (self->state == PARKED)
+    await_change(self, PARKED, NULL);
+  if (self->state == DOOMED)
+    syscall(SYS_exit, 0);
+  errno = error;
+}
+
+static void create_crew(void *state)
+{
+  (void)state;
+  struct sigaction action = {.sa_sigaction = park_self, .sa_flags = SA_SIGINFO | SA_RESTART};
+  sigfillset(&action.sa_mask);
+  sigaction(PARKING_SIGNAL, &action, NULL);
+}
+
+/* Threads end with their process. Each still reads its record, which therefore stays. */
+static void destroy_crew(void *state)
+{
+  LIST_FOR_EACH (node, ((Crew *)state)->threads)
+    set_state(CONTAINER_OF(node, Thread, node), DOOMED);
+}
+
+static const Facet crew_facet = {sizeof(Crew), create_crew, .destroy = destroy_crew};
+
+bool thread_is_secondary_slowly(void) { return self != NULL; }
+
+static void mark_leaving(void *thread)
+{
+  ((Thread *)thread)->leaving = true;
+  __atomic_fetch_sub(&((Thread *)thread)->crew->living, 1, __ATOMIC_RELAXED);
+}
+
+static void *run_thread(void *argument)
+{
+  sigset_t parking;
+  void *result;
+  self = argument;
+  sigemptyset(&parking);
+  sigaddset(&parking, PARKING_SIGNAL);
+  REAL(pthread_sigmask)(SIG_UNBLOCK, &parking, NULL);
+  self->id = gettid();
+  pthread_cleanup_push(mark_leaving, self);
+  result = self->run(self->argument);
+  pthread_cleanup_pop(true);
+  return result;
+}
+
+static bool is_gone(const Thread *thread)
+{
+  return thread->leaving && syscall(SYS_tgkill, real_process_id(), thread->id, 0) != 0;
+}
+
+static void drop_gone_threads(Crew *crew)
+{
+  for (ListNode *node = crew->threads.first, *next; node; node = next) {
+    Thread *thread = CONTAINER_OF(node, Thread, node);
+    next = node->next;
+    if (is_gone(thread)) {
+      list_remove(&crew->threads, node);
+      free(thread);
+    }
+  }
+}
+
+int thread_start(pthread_t *handle, const pthread_attr_t *attributes, void *(*run)(void *argument), void *argument)
+{
+  Crew *crew = facet_state(&crew_facet);
+  Thread *thread = xmalloc(sizeof *thread);
+  *thread = (Thread){.crew = crew, .run = run, .argument = argument};
+  pthread_mutex_lock(&crew_lock);
+  drop_gone_threads(crew);
+  threads_are_running = true;
+  int living = __atomic_add_fetch(&crew->living, 1, __ATOMIC_RELAXED);
+  crew->most_living = GREATER(crew->most_living, living);
+  int error = REAL(pthread_create)(handle, attributes, run_thread, thread);
+  if (error) {
+    mark_leaving(thread);
+    free(thread);
+  } else {
+    list_append(&crew->threads, &thread->node);
+  }
+  pthread_mutex_unlock(&crew_lock);
+  return error;
+}
+
+/* Returns whether any thread is yet to be parked. */
+static bool ask_crew(Crew *crew)
+{
+  bool unparked = false;
+  pthread_mutex_lock(&crew_lock);
+  drop_gone_threads(crew);
+  LIST_FOR_EACH (node, crew->threads) {
+    Thread *thread = CONTAINER_OF(node, Thread, node);
+    if (thread->id && (thread->state == RUNNING || thread->state == REFUSED)) {
+      thread->state = ASKED;
+      syscall(SYS_tgkill, real_process_id(), thread->id, PARKING_SIGNAL);
+    }
+  }
+  LIST_FOR_EACH (node, crew->threads) {
+    Thread *thread = CONTAINER_OF(node, Thread, node);
+    if (thread->state != PARKED)
+      await_change(thread, thread->id ? ASKED : RUNNING, &(struct timespec){.tv_nsec = 100000});
+    unparked |= thread->state != PARKED;
+  }
+  pthread_mutex_unlock(&crew_lock);
+  return unparked;
+}
+
+/* A first thread that polls for the work of another must leave it time to get on. */
+static void leave_a_turn(const Crew *crew)
+{
+  bool busy = false;
+  pthread_mutex_lock(&crew_lock);
+  LIST_FOR_EACH (node, crew->threads)
+    busy |= CONTAINER_OF(node, Thread, node)->busy;
+  pthread_mutex_unlock(&crew_lock);
+  if (busy && real_seconds(CLOCK_MONOTONIC) - release_time < LEAST_TURN_SECONDS)
+    real_sleep(LEAST_TURN_SECONDS);
+}
+
+int threads_park(void)
+{
+  Crew *crew = facet_state(&crew_facet);
+  int error = errno;
+  leave_a_turn(crew);
+  double start = real_seconds(CLOCK_MONOTONIC);
+  while (ask_crew(crew))
+    if (real_seconds(CLOCK_MONOTONIC) - start > MOST_PARKING_SECONDS)
+      fatal("a thread that a rank started cannot be paused; it must leave signal %d alone", PARKING_SIGNAL);
+  threads_are_running = false;
+  errno = error;
+  int count = crew->most_living;
+  crew->most_living = crew->living;
+  return count;
+}
+
+void threads_release(void)
+{
+  Crew *crew = facet_state(&crew_facet);
+  threads_are_running = crew->threads.first != NULL;
+  release_time = real_seconds(CLOCK_MONOTONIC);
+  pthread_mutex_lock(&crew_lock);
+  LIST_FOR_EACH (node, crew->threads)
+    set_state(CONTAINER_OF(node, Thread, node), RUNNING);
+  pthread_mutex_unlock(&crew_lock);
+}
+
+void threads_forget(void) { threads_are_running = false; }
