@@ -1,28 +1,12 @@
-#include "kernel/network.h"
+#include "kernel/flow.h"
+#include "platform/profile.h"
 
-#include "base/pool.h"
-#include "base/settings.h"
-#include "kernel/solver.h"
-
-#include <math.h>
-
-#define CROSS_TRAFFIC_LOAD 0.05
-
-/* All zeros until a flow first crosses the link, so idle links cost no memory. */
+/* All zeros until the host first sends. */
 typedef struct {
-  Resource resource;
-  double latency;
-  uint32_t use; /* a hint at its place among the uses of the flow being built */
-  bool fat_pipe;
-} Link;
-
-typedef struct {
-  Share share;
-  void (*arrived)(void *argument);
-  void *argument;
-  size_t allocated;
-  Use uses[];
-} Flow;
+  NicTraits traits;
+  uint32_t sent;   /* flows, which take the rails in turn */
+  double ready_at; /* for the next, under a message rate */
+} Nic;
 
 static const struct {
   const char *latency_factor, *bandwidth_factor, *weight_s, *tcp_gamma, *cross_traffic;
@@ -37,9 +21,9 @@ static const struct {
     {"1", "1", "0", "0", "no"},
 };
 
-static const Platform *platform;
-static Link *links;
-static Route route, reverse;
+Network network;
+static Nic *nics;    /* NULL when no host has a NIC to speak of */
+static bool tracked; /* flows go to tracked_flow.c */
 
 static void preset(SettingId id, const char *value)
 {
@@ -53,31 +37,28 @@ void network_open(const Platform *opened)
   preset(SETTING_ID_weight_s, presets[settings.network_model].weight_s);
   preset(SETTING_ID_tcp_gamma, presets[settings.network_model].tcp_gamma);
   preset(SETTING_ID_cross_traffic, presets[settings.network_model].cross_traffic);
-  platform = opened;
-  links = memory_reserve(platform_link_count(platform) * sizeof *links);
+  network.platform = opened;
+  network.links = memory_reserve(platform_link_count(opened) * sizeof(Link));
+  network.reverse.links.count = 0;
+  nics = platform_has_nics(opened) ? memory_reserve(platform_host_count(opened) * sizeof *nics) : NULL;
+  network_observe(network.observer);
 }
 
-static inline Link *link_at(LinkId id)
+void network_observe(FlowObserver *observer)
 {
-  Link *link = &links[id];
-  if (UNLIKELY(link->resource.capacity == 0)) {
-    LinkTraits traits = platform_link(platform, id);
-    link->resource.capacity = traits.bandwidth;
-    link->latency = traits.latency;
-    link->fat_pipe = traits.sharing == SHARING_FATPIPE;
-  }
-  return link;
+  network.observer = observer;
+  tracked = observer || (network.platform && platform_has_profiles(network.platform));
 }
 
-static inline void add_use(Flow *flow, Link *link, double weight)
+void route_spread(Route *route, uint32_t rail, uint32_t stripes)
 {
-  if (link->use < flow->share.use_count && flow->uses[link->use].resource == &link->resource) {
-    flow->uses[link->use].weight += weight;
-    return;
-  }
-  link->use = flow->share.use_count++;
-  flow->uses[link->use].resource = &link->resource;
-  flow->uses[link->use].weight = weight;
+  size_t count = route->links.count;
+  VECTOR_RESERVE(route->links, count * stripes);
+  for (uint32_t stripe = stripes; stripe-- > 0;)
+    for (size_t i = 0; i < count; i++)
+      route->links.items[stripe * count + i] =
+          platform_link_on_rail(network.platform, route->links.items[i], rail + stripe);
+  route->links.count = count * stripes;
 }
 
 static void flow_done(Share *share)
@@ -85,106 +66,62 @@ static void flow_done(Share *share)
   Flow *flow = CONTAINER_OF(share, Flow, share);
   void (*arrived)(void *) = flow->arrived;
   void *argument = flow->argument;
-  pool_give(flow, flow->allocated);
+  flow_destroy(flow);
   arrived(argument);
 }
 
 static void latency_over(Event *event) { share_start(CONTAINER_OF(event, Share, event)); }
 
-/* Loads the links of a route by `load` of the flow's rate. Returns the highest rate that its fat pipes allow. */
-static double load_route(Flow *flow, const Route *loaded, double load, double weight)
+static ALWAYS_INLINE void plain_flow_start(const Transfer *transfer, double delay)
 {
-  double bound = INFINITY;
-  for (size_t i = 0; i < loaded->links.count; i++) {
-    Link *link = link_at(loaded->links.items[i]);
-    if (link->fat_pipe)
-      bound = LESSER(bound, link->resource.capacity / load);
-    else
-      add_use(flow, link, load * weight);
+  find_routes(transfer);
+  RouteCost cost = route_cost(transfer->stripes);
+  Share *share = &flow_create(transfer, cost)->share;
+  share->done = flow_done;
+  if (cost.latency > 0 || delay > 0) {
+    share->event = (Event){.fire = latency_over};
+    event_schedule(&share->event, clock_now + delay + latency_phase(transfer, cost));
+  } else {
+    share_start(share);
   }
-  return bound;
 }
 
-typedef struct {
-  FlowReport report;
-  void (*arrived)(void *argument);
-  void *argument;
-} Observed;
-
-static FlowObserver *observer;
-
-void network_observe(FlowObserver *given) { observer = given; }
-
-static void tell_observer(Observed *observed, bool ended)
+static Nic *nic_at(HostId host)
 {
-  platform_route(platform, observed->report.from, observed->report.to, &route);
-  if (observer)
-    observer(&observed->report, ended);
+  if (!nics[host].traits.rails)
+    nics[host].traits = platform_host_nic(network.platform, host);
+  return &nics[host];
 }
 
-static void observed_latency_over(Event *event)
+/* Chooses the rails. Returns how long the flow waits for its turn. */
+static double pass_nic(Transfer *transfer)
 {
-  Flow *flow = CONTAINER_OF(event, Flow, share.event);
-  Observed *observed = flow->argument;
-  observed->report.started = clock_now;
-  tell_observer(observed, false);
-  share_start(&flow->share);
+  Nic *nic = nic_at(transfer->from);
+  uint32_t far_rails = nic_at(transfer->to)->traits.rails, rails = GREATER(nic->traits.rails, far_rails);
+  if (transfer->bytes >= (double)settings.stripe_threshold)
+    transfer->stripes = rails;
+  else
+    transfer->rail = (transfer->from + nic->sent++) % rails;
+  if (nic->traits.message_rate == 0)
+    return 0;
+  double start = GREATER(clock_now, nic->ready_at);
+  nic->ready_at = start + 1 / nic->traits.message_rate;
+  return start - clock_now;
 }
 
-static void observed_arrived(void *argument)
+static __attribute__((noinline)) void elaborate_transfer(Transfer transfer)
 {
-  Observed observed = *(Observed *)argument;
-  pool_give(argument, sizeof observed);
-  tell_observer(&observed, true);
-  observed.arrived(observed.argument);
-}
-
-static COLD void observe(Flow *flow, HostId from, HostId to, double bytes)
-{
-  Observed *observed = pool_take(sizeof *observed);
-  *observed = (Observed){{from, to, bytes, clock_now, 0, &route, 1}, flow->arrived, flow->argument};
-  flow->arrived = observed_arrived;
-  flow->argument = observed;
-  flow->share.event.fire = observed_latency_over;
+  double delay = nics && transfer.from != transfer.to ? pass_nic(&transfer) : 0;
+  if (tracked)
+    tracked_flow_start(&transfer, delay);
+  else
+    plain_flow_start(&transfer, delay);
 }
 
 void network_transfer(HostId from, HostId to, double bytes, void (*arrived)(void *argument), void *argument)
 {
-  platform_route(platform, from, to, &route);
-  if (settings.cross_traffic)
-    platform_route(platform, to, from, &reverse);
-
-  double latency = route.latency, seconds_a_byte = 0, bound = INFINITY;
-  for (size_t i = 0; i < route.links.count; i++) {
-    const Link *link = link_at(route.links.items[i]);
-    latency += link->latency;
-    seconds_a_byte += 1 / link->resource.capacity;
-    bound = LESSER(bound, link->resource.capacity);
-  }
-  if (settings.tcp_gamma > 0 && 2 * latency * bound > settings.tcp_gamma)
-    bound = settings.tcp_gamma / (2 * latency);
-  double penalty = latency > 0 ? latency + settings.weight_s * seconds_a_byte : 1;
-
-  size_t allocated = sizeof(Flow) + (route.links.count + reverse.links.count) * sizeof(Use);
-  Flow *flow = pool_take(allocated);
-  flow->arrived = arrived;
-  flow->argument = argument;
-  flow->allocated = allocated;
-  Share *share = &flow->share;
-  share->uses = flow->uses;
-  share->use_count = 0;
-  share->done = flow_done;
-  load_route(flow, &route, 1, 1 / penalty);
-  double reverse_bound = load_route(flow, &reverse, CROSS_TRAFFIC_LOAD, 1 / penalty);
-  share->ceiling = LESSER(bound, reverse_bound) * penalty;
-  share->work = bytes * penalty / piecewise_at(&settings.bandwidth_factor.function, bytes);
-
-  share->event = (Event){.fire = latency_over};
-  if (UNLIKELY(observer))
-    observe(flow, from, to, bytes);
-  if (latency > 0) {
-    event_schedule(&share->event, clock_now + latency * piecewise_at(&settings.latency_factor.function, bytes));
-  } else {
-    share->event.fire(&share->event);
-  }
+  if (UNLIKELY(nics || tracked))
+    elaborate_transfer((Transfer){from, to, bytes, 0, 1, arrived, argument});
+  else
+    plain_flow_start(&(const Transfer){from, to, bytes, 0, 1, arrived, argument}, 0);
 }

@@ -414,6 +414,15 @@ void share_start(Share *share)
   }
 }
 
+void share_stop(Share *share)
+{
+  release(share);
+  for (Use *use = share->uses, *end = use + share->use_count; use < end; use++) {
+    remove_guest(use, share->level);
+    load_fell(use->resource);
+  }
+}
+
 double share_level(const Share *share) { return share->held ? holder(share)->level : share->ceiling; }
 
 void solver_settle(void)

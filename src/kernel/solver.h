@@ -47,6 +47,10 @@ struct Share {
 /* Sets resource and weight of each use, and the fields above, first. */
 void share_start(Share *share);
 
+/* Takes back a share that started before the last solver_settle(), and leaves in `work` what it still needs. A
+ * resource's capacity may change at an instant at which all of its shares are stopped, or stopped and started again. */
+void share_stop(Share *share);
+
 /* Its level as of the last solver_settle(). */
 double share_level(const Share *share);
 

@@ -1,227 +1,226 @@
-#include "platform/builder.h"
-
-#include "base/hash.h"
+/* Zones, hosts, routers and links. */
 #include "base/settings.h"
 #include "base/text.h"
+#include "platform/builder_parts.h"
+#include "platform/graph.h"
+#include "platform/names.h"
 
 #include <string.h>
-#include <strings.h>
 
-enum { MOST_HOSTS = 1 << 26, MOST_LINKS = 1 << 30, NUMBER_DIGITS = 10 };
+enum { MOST_HOSTS = 1 << 26, MOST_LINKS = 1 << 30, MOST_NAME_BYTES = 1 << 30, NUMBER_DIGITS = 10 };
+enum { MOST_SUGGESTIONS = 1 << 16 /* names that are compared with a mistyped one */ };
 
-Builder builder_create(void) { return (Builder){.platform = xcalloc(1, sizeof(Platform))}; }
+#define WHOLE_SPLIT_LINK ((uint64_t)1 << 32)
 
-static Name add_name(Builder *builder, const char *text)
-{
-  Name name = (Name)builder->platform->names.count;
-  do
-    VECTOR_PUSH(builder->platform->names, *text);
-  while (*text++);
-  return name;
-}
-
-static void add_hosts(Builder *builder, HostBlock block)
+Name add_name(Builder *builder, const char *text)
 {
   Platform *platform = builder->platform;
-  if (!(block.traits.speed > 0))
+  size_t start = platform->names.count, bytes = strlen(text) + 1;
+  if (bytes > MOST_NAME_BYTES - start)
+    fatal_at(builder->place, "the platform's names take more than the limit of %d bytes", MOST_NAME_BYTES);
+  VECTOR_RESERVE(platform->names, start + bytes);
+  memcpy(platform->names.items + start, text, bytes);
+  platform->names.count += bytes;
+  return (Name)start;
+}
+
+Builder builder_create(const char *file)
+{
+  Builder builder = {.place.file = file, .platform = xcalloc(1, sizeof(Platform))};
+  Zone whole = {.name = add_name(&builder, ""), .routing = ROUTING_FULL, .backbone = NO_LINK};
+  VECTOR_PUSH(builder.platform->zones, whole);
+  builder.platform->file = add_name(&builder, file ? file : "");
+  return builder;
+}
+
+static _Noreturn void refuse_duplicate(const Builder *builder, const char *name, PointId other)
+{
+  fatal_at(builder->place, "there is already a %s named '%s'",
+           is_host(other)   ? "host"
+           : is_zone(other) ? "zone"
+                            : "router",
+           name);
+}
+
+static Name name_point(Builder *builder, const char *name, PointId point)
+{
+  PointId other = point_find(builder->platform, name, NO_POINT);
+  if (!*name)
+    fatal_at(builder->place, "the id is empty");
+  if (other != NO_POINT)
+    refuse_duplicate(builder, name, other);
+  map_put(&builder->platform->point_by_name, hash_text(name), (uint64_t)point + 1);
+  map_put(&builder->order_by_point, point, builder->order_by_point.used + 1);
+  return add_name(builder, name);
+}
+
+void builder_open_zone(Builder *builder, const char *name, Routing routing)
+{
+  Platform *platform = builder->platform;
+  ZoneId id = (ZoneId)platform->zones.count;
+  Zone zone = {.name = name_point(builder, name, FIRST_ZONE + id),
+               .parent = builder->zone,
+               .depth = open_zone(builder)->depth + 1,
+               .line = (uint32_t)builder->place.line,
+               .routing = routing,
+               .backbone = NO_LINK};
+  if (zone.depth > MOST_DEPTH)
+    fatal_at(builder->place, "zones are nested deeper than the limit of %d", MOST_DEPTH);
+  VECTOR_PUSH(platform->zones, zone);
+  builder->first_way[zone.depth] = platform->ways.count;
+  builder->zone = id;
+}
+
+void builder_close_zone(Builder *builder)
+{
+  const Zone *zone = open_zone(builder);
+  if (is_graph(zone))
+    graph_build(builder->platform, builder->zone, builder->first_way[zone->depth], &builder->order_by_point);
+  builder->zone = zone->parent;
+}
+
+HostBlock host_block_from(Builder *builder, const HostSpec *spec)
+{
+  Platform *platform = builder->platform;
+  if (!(spec->traits.speed > 0))
     fatal_at(builder->place, "a host's speed must be above 0");
+  HostBlock block = {.cluster = NO_CLUSTER,
+                     .injection = NO_LINK,
+                     .zone = builder->zone,
+                     .properties = {(uint32_t)platform->properties.count, (uint32_t)spec->properties.count},
+                     .line = (uint32_t)builder->place.line,
+                     .traits = spec->traits,
+                     .nic = {GREATER(spec->nic.rails, 1), spec->nic.message_rate},
+                     .disk = spec->disk};
+  VECTOR_FOR_EACH (given, spec->properties) {
+    Name key = add_name(builder, given->key);
+    VECTOR_PUSH(platform->properties, (Property){key, add_name(builder, given->value)});
+  }
+  platform->has_nics |= block.nic.rails > 1 || block.nic.message_rate > 0;
+  return block;
+}
+
+void add_hosts(Builder *builder, HostBlock block, const HostSpec *spec)
+{
+  Platform *platform = builder->platform;
   if (block.count > MOST_HOSTS - platform->host_count)
     fatal_at(builder->place, "the platform has more than the limit of %d hosts", MOST_HOSTS);
   if (strlen(name_text(platform, block.prefix)) + strlen(name_text(platform, block.suffix)) >=
       HOST_NAME_BYTES - NUMBER_DIGITS)
     fatal_at(builder->place, "a host's name is longer than the limit of %d bytes", HOST_NAME_BYTES - NUMBER_DIGITS - 1);
   block.first = platform->host_count;
+  if (spec->injection_bandwidth > 0)
+    block.injection = add_links(builder, block.count, (LinkTraits){.bandwidth = spec->injection_bandwidth},
+                                ROLE_INJECTION, block.first);
   VECTOR_PUSH(platform->hosts, block);
   platform->host_count += block.count;
+  HostId earlier = block.first_number == UNNUMBERED ? NO_HOST : index_numbered_hosts(platform);
+  char name[HOST_NAME_BYTES];
+  if (earlier != NO_HOST)
+    refuse_duplicate(builder, platform_host_name(platform, earlier, name), earlier);
 }
 
-static LinkId add_links(Builder *builder, double count, LinkTraits traits, LinkRole role, uint32_t owner)
+HostId builder_add_host(Builder *builder, const char *name, const HostSpec *spec)
+{
+  HostId host = builder->platform->host_count;
+  if (spec->nic.rails > 1)
+    fatal_at(builder->place, "only the hosts of a <cluster> can have several rails");
+  HostBlock block = host_block_from(builder, spec);
+  block.count = 1;
+  block.first_number = UNNUMBERED;
+  block.prefix = name_point(builder, name, host);
+  add_hosts(builder, block, spec);
+  return host;
+}
+
+PointId builder_add_router(Builder *builder, const char *name)
+{
+  PointId point = FIRST_ROUTER + (PointId)builder->platform->routers.count;
+  Router router = {name_point(builder, name, point), builder->zone};
+  VECTOR_PUSH(builder->platform->routers, router);
+  return point;
+}
+
+void builder_set_position(Builder *builder, PointId point, Position position)
+{
+  VECTOR_PUSH(builder->platform->positions, position);
+  map_put(&builder->platform->position_by_point, point, builder->platform->positions.count);
+}
+
+LinkId add_links(Builder *builder, double count, LinkTraits traits, LinkRole role, uint32_t owner)
 {
   Platform *platform = builder->platform;
   if (!(traits.bandwidth > 0))
-    fatal_at(builder->place, "a link's bandwidth must be above 0");
+    fatal_at(builder->place, "a %s's bandwidth must be above 0",
+             role == ROLE_BACKBONE   ? "backbone"
+             : role == ROLE_LOOPBACK ? "loopback"
+                                     : "link");
   count *= traits.sharing == SHARING_SPLITDUPLEX ? 2 : 1;
   if (count > MOST_LINKS - platform->link_count)
     fatal_at(builder->place, "the platform has more than the limit of %d links", MOST_LINKS);
-  VECTOR_PUSH(platform->links, (LinkBlock){platform->link_count, role, owner, traits});
+  VECTOR_PUSH(platform->links, (LinkBlock){platform->link_count, role, owner, builder->zone, traits});
   platform->link_count += (uint32_t)count;
   return VECTOR_LAST(platform->links).first;
 }
 
-static LinkId add_optional_links(Builder *builder, double count, LinkTraits traits, LinkRole role)
+static void name_link(Builder *builder, const char *stem, const char *ending, uint64_t link)
 {
-  return traits.bandwidth > 0 || traits.latency > 0
-             ? add_links(builder, count, traits, role, (uint32_t)builder->platform->clusters.count)
-             : NO_LINK;
-}
-
-void builder_add_host(Builder *builder, const char *name, HostTraits traits)
-{
-  Platform *platform = builder->platform;
-  if (platform_find_host(platform, name) != NO_HOST)
-    fatal_at(builder->place, "there is already a host named '%s'", name);
-  builder->newest_hosts = platform->host_count;
-  HostBlock block = {.count = 1, .first_number = UNNUMBERED, .traits = traits, .cluster = NO_CLUSTER};
-  block.prefix = add_name(builder, name);
-  block.suffix = add_name(builder, "");
-  add_hosts(builder, block);
-  map_put(&platform->host_by_name, hash_text(name), platform->host_count);
-}
-
-static void add_cluster_hosts(Builder *builder, const ClusterSpec *spec)
-{
-  HostBlock block = {.traits = spec->host, .cluster = (uint32_t)builder->platform->clusters.count};
-  block.prefix = add_name(builder, spec->prefix);
-  block.suffix = add_name(builder, spec->suffix);
-  char *copy = xstrdup(spec->numbers), *rest = copy;
-  for (char *range; (range = strsep(&rest, ","));) {
-    const char *start = strsep(&range, "-");
-    long long first, last;
-    if (!text_to_integer(start, 0, INT32_MAX, &first) ||
-        !text_to_integer(range ? range : start, first, INT32_MAX, &last))
-      fatal_at(builder->place, "the radical '%s' is not a list of rising ranges like 0-15,20", spec->numbers);
-    block.first_number = (uint32_t)first;
-    block.count = (uint32_t)(last - first + 1);
-    add_hosts(builder, block);
-  }
-  free(copy);
-}
-
-static TopologyKind find_topology(const Builder *builder, const char *name)
-{
-  Nearest nearest = {.typed = name};
-  for (TopologyKind kind = 0; kind < TOPOLOGY_COUNT; kind++) {
-    if (strcasecmp(name, topologies[kind]->name) == 0)
-      return kind;
-    nearest_offer(&nearest, topologies[kind]->name);
-  }
-  fatal_at(builder->place, "unknown topology '%s'; the nearest is '%s'", name, nearest.best);
-}
-
-void builder_add_cluster(Builder *builder, const ClusterSpec *spec)
-{
-  Platform *platform = builder->platform;
-  Cluster cluster = {.topology = find_topology(builder, spec->topology), .first_host = platform->host_count};
-  builder->newest_hosts = platform->host_count;
-  add_cluster_hosts(builder, spec);
-  cluster.host_count = platform->host_count - cluster.first_host;
-
-  const Topology *topology = topologies[cluster.topology];
-  TopologySize size = {0};
-  if (!topology->shape(&cluster, spec->parameters, &size))
-    fatal_at(builder->place, "the parameters '%s' do not describe a %s; they should look like '%s'", spec->parameters,
-             topology->name, topology->example);
-  if (size.hosts != cluster.host_count)
-    fatal_at(builder->place, "the parameters '%s' call for %.0f hosts, but the radical has %u", spec->parameters,
-             size.hosts, cluster.host_count);
-  cluster.directions = spec->cable.sharing == SHARING_SPLITDUPLEX ? 2 : 1;
-  cluster.name = add_name(builder, spec->name);
-  cluster.cables = platform->link_count;
-  for (int tier = 0; tier < MOST_TIERS; tier++) {
-    LinkTraits traits = spec->cable;
-    traits.bandwidth *= GREATER(size.tiers[tier].width, 1);
-    if (size.tiers[tier].cables > 0)
-      add_links(builder, size.tiers[tier].cables, traits, ROLE_CABLE, (uint32_t)platform->clusters.count);
-  }
-  cluster.limiters =
-      add_optional_links(builder, size.nodes, (LinkTraits){.bandwidth = spec->limiter_bandwidth}, ROLE_LIMITER);
-  cluster.loopbacks = add_optional_links(builder, size.hosts, spec->loopback, ROLE_LOOPBACK);
-  cluster.backbone = add_optional_links(builder, 1, spec->backbone, ROLE_BACKBONE);
-  VECTOR_PUSH(platform->clusters, cluster);
-}
-
-void builder_add_property(Builder *builder, const char *key, const char *value)
-{
-  Property property = {.first = builder->newest_hosts, .count = builder->platform->host_count - builder->newest_hosts};
-  property.key = add_name(builder, key);
-  property.value = add_name(builder, value);
-  VECTOR_PUSH(builder->platform->properties, property);
-}
-
-void builder_add_disk(Builder *builder, DiskTraits disk)
-{
-  if (!(disk.read_bandwidth > 0 && disk.write_bandwidth > 0))
-    fatal_at(builder->place, "a disk's bandwidths must be above 0");
-  VECTOR_FOR_EACH (block, builder->platform->hosts)
-    if (block->first >= builder->newest_hosts && block->disk.read_bandwidth == 0)
-      block->disk = disk;
-}
-
-void builder_add_link(Builder *builder, const char *name, LinkTraits traits)
-{
+  char *name = xformat("%s%s", stem, ending);
   if (map_get(&builder->link_by_name, hash_text(name)))
     fatal_at(builder->place, "there is already a link named '%s'", name);
-  add_links(builder, 1, traits, ROLE_NAMED, add_name(builder, name));
-  map_put(&builder->link_by_name, hash_text(name), builder->platform->links.count);
+  map_put(&builder->link_by_name, hash_text(name), link + 1);
+  free(name);
 }
 
-static LinkId hop_link(const Builder *builder, Hop hop, bool backward)
+LinkId builder_add_link(Builder *builder, const char *name, LinkTraits traits)
 {
-  uint64_t found = map_get(&builder->link_by_name, hash_text(hop.link));
-  if (!found)
-    fatal_at(builder->place, "the route uses the link '%s', which is not declared before it", hop.link);
-  const LinkBlock *block = &builder->platform->links.items[found - 1];
-  if (block->traits.sharing != SHARING_SPLITDUPLEX)
-    return block->first;
-  if (hop.direction == DIRECTION_NONE)
-    fatal_at(builder->place, "the link '%s' is split-duplex, so the route must give its direction", hop.link);
-  return block->first + ((hop.direction == DIRECTION_DOWN) != backward);
+  LinkId link = add_links(builder, 1, traits, ROLE_NAMED, add_name(builder, name));
+  bool split = traits.sharing == SHARING_SPLITDUPLEX;
+  name_link(builder, name, "", link + (split ? WHOLE_SPLIT_LINK : 0));
+  if (split) {
+    name_link(builder, name, "_UP", link);
+    name_link(builder, name, "_DOWN", link + 1);
+  }
+  return link;
 }
 
-static void list_route(Builder *builder, HostId from, HostId to, const Hop *hops, size_t hop_count, bool backward)
+/* Different prefixes can spell one name, as n1 + 0 and n + 10 do, and a cluster can repeat an earlier host. */
+static void check_host_names(Builder *builder)
 {
-  Platform *platform = builder->platform;
-  char names[2][HOST_NAME_BYTES];
-  if (map_get(&platform->route_by_pair, host_pair(from, to)))
-    fatal_at(builder->place,
-             "there is already a route from '%s' to '%s'; a route also serves the way back, unless it "
-             "has symmetrical=\"NO\"",
-             platform_host_name(platform, from, names[0]), platform_host_name(platform, to, names[1]));
-  VECTOR_PUSH(platform->listed_routes, (ListedRoute){(uint32_t)platform->listed_links.count, (uint32_t)hop_count});
-  for (size_t i = 0; i < hop_count; i++)
-    VECTOR_PUSH(platform->listed_links, hop_link(builder, hops[backward ? hop_count - 1 - i : i], backward));
-  map_put(&platform->route_by_pair, host_pair(from, to), platform->listed_routes.count);
-}
-
-void builder_add_route(Builder *builder, const char *from, const char *to, const Hop *hops, size_t hop_count,
-                       bool symmetrical)
-{
-  HostId start = platform_require_host(builder->platform, from, builder->place);
-  HostId end = platform_require_host(builder->platform, to, builder->place);
-  if (!hop_count)
-    fatal_at(builder->place, "the route from '%s' to '%s' has no link", from, to);
-  list_route(builder, start, end, hops, hop_count, false);
-  if (symmetrical && start != end)
-    list_route(builder, end, start, hops, hop_count, true);
+  const Platform *platform = builder->platform;
+  char name[NODE_NAME_BYTES];
+  VECTOR_FOR_EACH (block, platform->hosts) {
+    HostId ends[] = {block->first, block->first + block->count - 1};
+    for (size_t i = 0; i < LESSER(block->count, LENGTH(ends)); i++) {
+      PointId other = point_find(platform, point_name(platform, ends[i], name), ends[i]);
+      if (other == NO_POINT)
+        continue;
+      builder->place.line = GREATER(block->line, is_host(other) ? host_block(platform, other)->line : 0);
+      refuse_duplicate(builder, name, other);
+    }
+  }
 }
 
 Platform *builder_finish(Builder *builder)
 {
-  if (!builder->platform->host_count)
+  Platform *platform = builder->platform;
+  if (!platform->host_count)
     fatal_at((Place){.file = builder->place.file}, "the platform has no host");
-  builder->platform->implicit_loopback =
-      add_links(builder, 1, (LinkTraits){settings.loopback_bandwidth, settings.loopback_latency, SHARING_FATPIPE},
-                ROLE_NAMED, add_name(builder, "loopback"));
+  if (platform->numbered.count)
+    check_host_names(builder);
+  LinkTraits loopback = {settings.loopback_bandwidth, settings.loopback_latency, SHARING_FATPIPE};
+  platform->implicit_loopback = add_links(builder, 1, loopback, ROLE_NAMED, add_name(builder, "loopback"));
+  add_scales(builder);
   map_destroy(&builder->link_by_name);
-  return builder->platform;
+  map_destroy(&builder->order_by_point);
+  return platform;
 }
 
-/* 10 Gb/s Ethernet on one switch, which is what the default network model describes. */
-Platform *platform_create_default(uint32_t host_count)
+static void suggest_hosts(const Platform *platform, Nearest *nearest)
 {
-  Builder builder = builder_create();
-  char *numbers = xformat("0-%u", host_count - 1);
-  builder_add_cluster(&builder, &(ClusterSpec){.name = "cluster",
-                                               .prefix = "n",
-                                               .suffix = "",
-                                               .numbers = numbers,
-                                               .topology = "FLAT",
-                                               .parameters = "",
-                                               .host = {50e9, 1},
-                                               .cable = {1.25e9, 5e-6, SHARING_SPLITDUPLEX},
-                                               .loopback = {10e9, 1e-7, SHARING_FATPIPE}});
-  free(numbers);
-  return builder_finish(&builder);
+  char candidate[HOST_NAME_BYTES];
+  for (HostId host = 0; host < LESSER(platform->host_count, MOST_SUGGESTIONS); host++)
+    nearest_offer(nearest, platform_host_name(platform, host, candidate));
 }
 
 HostId platform_require_host(const Platform *platform, const char *name, Place place)
@@ -230,8 +229,38 @@ HostId platform_require_host(const Platform *platform, const char *name, Place p
   if (host != NO_HOST)
     return host;
   Nearest nearest = {.typed = name};
-  char candidate[HOST_NAME_BYTES];
-  for (host = 0; host < platform->host_count; host++)
-    nearest_offer(&nearest, platform_host_name(platform, host, candidate));
+  suggest_hosts(platform, &nearest);
   fatal_at(place, "unknown host '%s'; the nearest is '%s'", name, nearest.best);
+}
+
+PointId builder_require_point(const Builder *builder, const char *name)
+{
+  const Platform *platform = builder->platform;
+  PointId point = point_find(platform, name, NO_POINT);
+  if (point != NO_POINT)
+    return point;
+  Nearest nearest = {.typed = name};
+  suggest_hosts(platform, &nearest);
+  VECTOR_FOR_EACH (router, platform->routers)
+    nearest_offer(&nearest, name_text(platform, router->name));
+  for (size_t i = 1; i < platform->zones.count; i++)
+    nearest_offer(&nearest, name_text(platform, platform->zones.items[i].name));
+  fatal_at(builder->place, "there is no host, router or zone '%s'; the nearest is '%s'", name, nearest.best);
+}
+
+LinkId builder_require_link(const Builder *builder, const char *name, bool *split)
+{
+  uint64_t found = map_get(&builder->link_by_name, hash_text(name));
+  if (!found) {
+    Nearest nearest = {.typed = name};
+    VECTOR_FOR_EACH (block, builder->platform->links)
+      if (block->role == ROLE_NAMED)
+        nearest_offer(&nearest, name_text(builder->platform, block->owner));
+    fatal_at(builder->place, "unknown link '%s'; the nearest is '%s'", name, nearest.best);
+  }
+  if (split)
+    *split = found & WHOLE_SPLIT_LINK;
+  else if (found & WHOLE_SPLIT_LINK)
+    fatal_at(builder->place, "the link '%s' is split-duplex; write %s_UP or %s_DOWN", name, name, name);
+  return (LinkId)(found - 1);
 }

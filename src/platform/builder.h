@@ -7,15 +7,31 @@
 typedef struct {
   Place place; /* of the declaration at hand; the reader keeps it current */
   Platform *platform;
-  Map link_by_name; /* hash_text() to 1 + index of its block */
-  HostId newest_hosts;
+  ZoneId zone;                      /* that is open */
+  size_t first_way[MOST_DEPTH + 1]; /* of the open zones, by depth */
+  Map link_by_name;                 /* hash_text() to 1 + link; a split-duplex link has three names */
+  Map order_by_point;               /* of declaration, from 1 */
 } Builder;
+
+typedef struct {
+  const char *key, *value;
+} PropertySpec;
+
+/* What all the hosts of a declaration have. Zeros stand for what is absent. */
+typedef struct {
+  HostTraits traits;
+  DiskTraits disk;
+  NicTraits nic;
+  double injection_bandwidth;
+  VECTOR(PropertySpec) properties;
+} HostSpec;
 
 typedef struct {
   const char *name, *prefix, *suffix;
   const char *numbers; /* like "0-15,20" */
   const char *topology, *parameters;
-  HostTraits host;
+  const char *router; /* its name; NULL for the usual one */
+  HostSpec host;
   LinkTraits cable;
   LinkTraits backbone, loopback; /* absent when all zeros */
   double limiter_bandwidth;      /* likewise */
@@ -26,17 +42,43 @@ typedef struct {
   Direction direction;
 } Hop;
 
-Builder builder_create(void);
-void builder_add_host(Builder *builder, const char *name, HostTraits traits);
-void builder_add_cluster(Builder *builder, const ClusterSpec *spec);
-/* For the host or cluster that was added last. */
-void builder_add_property(Builder *builder, const char *key, const char *value);
-void builder_add_disk(Builder *builder, DiskTraits disk);
-void builder_add_link(Builder *builder, const char *name, LinkTraits traits);
-void builder_add_route(Builder *builder, const char *from, const char *to, const Hop *hops, size_t hop_count,
-                       bool symmetrical);
-/* Uses up the builder. */
+typedef struct {
+  const char *from, *to;
+  const char *from_gateway, *to_gateway; /* NULL where the end is no zone */
+  VECTOR(Hop) hops;
+  bool symmetrical, bypass;
+} RouteSpec;
+
+/* `file` may be NULL. */
+Builder builder_create(const char *file);
+/* Applies the what-if settings, and uses up the builder. */
 Platform *builder_finish(Builder *builder);
+
+/* Declarations go into the zone that is open. */
+void builder_open_zone(Builder *builder, const char *name, Routing routing);
+void builder_close_zone(Builder *builder);
+
+HostId builder_add_host(Builder *builder, const char *name, const HostSpec *spec);
+PointId builder_add_router(Builder *builder, const char *name);
+void builder_set_position(Builder *builder, PointId point, Position position);
+LinkId builder_add_link(Builder *builder, const char *name, LinkTraits traits);
+
+void builder_add_cluster(Builder *builder, const ClusterSpec *spec);
+/* Hosts of a star zone, each with a cable to the hub. It uses the names, `host` and `cable` of the spec. */
+void builder_add_cabinet(Builder *builder, const ClusterSpec *spec);
+
+void builder_add_route(Builder *builder, const RouteSpec *spec);
+/* These are for star zones. */
+void builder_add_spokes(Builder *builder, PointId point, LinkId up, LinkId down);
+void builder_set_backbone(Builder *builder, LinkId link);
+
+/* Returns the index of the profile. The steps are in order of time. */
+uint32_t builder_add_profile(Builder *builder, const Step *steps, size_t count, double period);
+void builder_connect_profile(Builder *builder, uint32_t profile, ProfileKind kind, const char *host_or_link);
+
+PointId builder_require_point(const Builder *builder, const char *name);
+/* Where `split` is NULL, the name of a split-duplex link as a whole is refused. */
+LinkId builder_require_link(const Builder *builder, const char *name, bool *split);
 
 /* The cluster that serves when the user names no platform. */
 Platform *platform_create_default(uint32_t host_count);

@@ -10,13 +10,17 @@ static bool flat_shape(Cluster *cluster, const char *parameters, TopologySize *s
   return true;
 }
 
-/* No link counts twice, even from a host to itself. */
+/* Either end may be the switch, which is the cluster's router. No link counts twice, even from a host to itself. */
 static void flat_route(const Cluster *cluster, uint32_t from, uint32_t to, Route *route)
 {
-  route_limiter(route, cluster, from);
-  route_cable(route, cluster, from, DIRECTION_UP);
+  if (from != cluster->host_count) {
+    route_limiter(route, cluster, from);
+    route_cable(route, cluster, from, DIRECTION_UP);
+  }
   if (cluster->backbone != NO_LINK)
     VECTOR_PUSH(route->links, cluster->backbone);
+  if (to == cluster->host_count)
+    return;
   if (from != to || cluster->directions == 2)
     route_cable(route, cluster, to, DIRECTION_DOWN);
   if (from != to)

@@ -1,7 +1,16 @@
 /* Reads a list of hosts to place ranks on. */
 #pragma once
 
-#include "platform/job.h"
+#include "platform/platform.h"
 
-/* A line is `host` or `host:N`; # starts a comment. A mistake in the file is fatal. */
-HostList hostfile_read(const char *path, const Platform *platform);
+#define UNCOUNTED UINT32_MAX
+
+typedef struct {
+  HostId host;
+  uint32_t slots; /* or UNCOUNTED */
+} HostLine;
+
+typedef VECTOR(HostLine) HostLines;
+
+/* A line is `host`, `host:N` or `host slots=N`; # starts a comment. A mistake in the file is fatal. */
+HostLines hostfile_read(const char *path, const Platform *platform);

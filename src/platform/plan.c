@@ -1,19 +1,57 @@
 #include "platform/plan.h"
 
+#include "base/settings.h"
 #include "platform/builder.h"
-#include "platform/hostfile.h"
+#include "platform/document.h"
+#include "platform/placement.h"
+#include "platform/script.h"
 #include "platform/xml.h"
+
+#include <string.h>
+#include <strings.h>
+
+static void refuse_parameters(void)
+{
+  if (*settings.platform_parameters)
+    fatal("only a Lua platform takes parameters");
+}
+
+static xmlDoc *read_document(const char *path)
+{
+  const char *extension = strrchr(path, '.');
+  if (extension && strcasecmp(extension, ".lua") == 0)
+    return script_run(path, settings.platform_parameters);
+  refuse_parameters();
+  return xml_read(path);
+}
+
+Platform *platform_load(const char *path)
+{
+  xmlDoc *document = read_document(path);
+  Platform *platform = platform_from_document(document, path);
+  xmlFreeDoc(document);
+  return platform;
+}
+
+void platform_export(const char *path, FILE *file)
+{
+  xmlDoc *document = read_document(path);
+  platform_from_document(document, path);
+  xmlDocFormatDump(file, document, 1);
+  xmlFreeDoc(document);
+}
 
 Job job_plan(const char *platform, const char *hostfile, int rank_count)
 {
-  Job job = {.rank_count = rank_count};
-  if (!platform && !job.rank_count)
+  if (!platform && !rank_count)
     fatal("give the number of ranks with -np, or a machine with -platform");
-  job.platform = platform ? platform_read_xml(platform) : platform_create_default((uint32_t)job.rank_count);
-  if (hostfile)
-    job.slots = hostfile_read(hostfile, job.platform);
-  if (!job.rank_count)
-    job.rank_count = (int)LESSER(job.slots.count ? job.slots.count : platform_host_count(job.platform), MOST_RANKS);
+  if (!platform)
+    refuse_parameters();
+  Job job = {.rank_count = rank_count};
+  job.platform = platform ? platform_load(platform) : platform_create_default((uint32_t)rank_count);
+  HostLines lines = hostfile ? hostfile_read(hostfile, job.platform) : (HostLines){0};
+  job_place(&job, lines);
+  VECTOR_FREE(lines);
   return job;
 }
 

@@ -28,6 +28,11 @@ typedef struct {
   double read_bandwidth, write_bandwidth;
 } DiskTraits;
 
+typedef struct {
+  uint32_t rails;
+  double message_rate; /* that leave the host each second; 0 for no limit */
+} NicTraits;
+
 /* Each direction of a split-duplex link has a LinkId of its own. */
 typedef struct {
   double bandwidth, latency;
@@ -46,6 +51,10 @@ HostTraits platform_host(const Platform *platform, HostId host);
 /* The first disk of the host; false when it has none. */
 bool platform_host_disk(const Platform *platform, HostId host, DiskTraits *disk);
 LinkTraits platform_link(const Platform *platform, LinkId link);
+NicTraits platform_host_nic(const Platform *platform, HostId host);
+/* Whether any host has several rails or a message rate. */
+bool platform_has_nics(const Platform *platform);
+/* As the file has it, so that platform/speed changes how long a computation takes. */
 double platform_top_speed(const Platform *platform);
 
 /* Returns `name`. */
@@ -61,3 +70,7 @@ bool platform_any_host_has(const Platform *platform, const char *key);
 
 /* Replaces the contents of `route`. It is fatal when the platform has none. */
 void platform_route(const Platform *platform, HostId from, HostId to, Route *route);
+/* The same, but false when there is none. */
+bool platform_find_route(const Platform *platform, HostId from, HostId to, Route *route);
+/* A route is on rail 0. This gives the link that stands for one of its links on another rail. */
+LinkId platform_link_on_rail(const Platform *platform, LinkId link, uint32_t rail);

@@ -7,34 +7,54 @@
 #include "base/map.h"
 #include "platform/platform.h"
 
-typedef uint32_t Name; /* an offset into Platform.names */
+typedef uint32_t Name;   /* an offset into Platform.names */
+typedef uint32_t ZoneId; /* 0 is the platform itself, which holds the outermost zones */
 
+/* An end of a route: a HostId, or FIRST_ROUTER or FIRST_ZONE plus an index. */
+typedef uint32_t PointId;
+enum { FIRST_ROUTER = 1 << 28, FIRST_ZONE = 1 << 29, HUB = 1 << 30 /* the middle of a star */ };
+
+#define NO_POINT UINT32_MAX
 #define NO_CLUSTER UINT32_MAX
 #define UNNUMBERED UINT32_MAX
-enum { MOST_DIMENSIONS = 16 };
+enum { MOST_DIMENSIONS = 16, MOST_DEPTH = 64 };
+
+typedef struct {
+  uint32_t first, count;
+} Span;
 
 /* Hosts named prefix + number + suffix, or one named by the prefix alone. */
 typedef struct {
   HostId first;
-  uint32_t count, first_number;
+  uint32_t count, cluster;
+  LinkId injection; /* of its first host, or NO_LINK */
+  ZoneId zone;
+  uint32_t first_number;
   Name prefix, suffix;
+  Span properties;
+  uint32_t line;
   HostTraits traits;
+  NicTraits nic;
   DiskTraits disk; /* all zeros for none */
-  uint32_t cluster;
 } HostBlock;
 
-typedef enum { ROLE_NAMED, ROLE_CABLE, ROLE_LIMITER, ROLE_LOOPBACK, ROLE_BACKBONE } LinkRole;
+/* Finds numbered hosts by name: the blocks with one prefix and suffix and nearby numbers form a chain. */
+typedef struct {
+  uint32_t block;
+  uint32_t next; /* counts from 1 */
+} NumberedEntry;
+
+typedef enum { ROLE_NAMED, ROLE_CABLE, ROLE_BACKBONE, ROLE_LIMITER, ROLE_LOOPBACK, ROLE_INJECTION } LinkRole;
 
 typedef struct {
   LinkId first;
   LinkRole role;
-  uint32_t owner; /* a Name, a cluster or a first host, by its role */
+  uint32_t owner; /* a Name if it is named, the first host of injection links, or else a cluster */
+  ZoneId zone;
   LinkTraits traits;
 } LinkBlock;
 
 typedef struct {
-  HostId first;
-  uint32_t count;
   Name key, value;
 } Property;
 
@@ -42,47 +62,192 @@ typedef enum { TOPOLOGY_FLAT, TOPOLOGY_TORUS, TOPOLOGY_FAT_TREE, TOPOLOGY_DRAGON
 
 typedef struct {
   TopologyKind topology;
-  Name name;
-  bool hashed; /* ECMP */
-  uint32_t seed;
   HostId first_host;
   uint32_t host_count;
   LinkId cables, limiters, loopbacks, backbone; /* the first of each kind, or NO_LINK */
   uint32_t directions;                          /* links in a cable: 2 when split-duplex */
+  bool hashed;                                  /* ECMP */
+  uint32_t seed;
   uint32_t dimensions;
   uint32_t shape[3][MOST_DIMENSIONS]; /* the topology's parameters */
+  uint32_t rails, rail_links;         /* each rail is a copy of all the cables; their links follow one another */
+  ZoneId zone;
 } Cluster;
 
-typedef struct {
-  uint32_t first, count; /* in Platform.listed_links */
-} ListedRoute;
+typedef enum {
+  ROUTING_FULL,     /* a way for each pair */
+  ROUTING_FLOYD,    /* chains of ways with the fewest links */
+  ROUTING_DIJKSTRA, /* the same, but ties go otherwise */
+  ROUTING_STAR,     /* ways to and from a hub */
+  ROUTING_VIVALDI,  /* a star, plus the distance between positions */
+  ROUTING_NONE,
+  ROUTING_TOPOLOGY, /* a cluster */
+} Routing;
 
+typedef struct {
+  Name name;
+  ZoneId parent;
+  uint32_t depth, line;
+  Routing routing;
+  uint32_t cluster;
+  LinkId backbone; /* of a star, or NO_LINK */
+  Span vertices;   /* of its graph */
+  bool has_bypass;
+} Zone;
+
+typedef struct {
+  Name name;
+  ZoneId zone;
+} Router;
+
+/* A route as the file lists it. Where an end is a zone, its links start or stop at a gateway inside; elsewhere the
+ * gateway is the end itself. */
+typedef struct {
+  PointId from, to, from_gateway, to_gateway;
+  ZoneId zone;
+  Span links; /* in Platform.way_links */
+} Way;
+
+typedef struct {
+  Span edges;
+} Vertex;
+
+typedef struct {
+  uint32_t source, target; /* vertices, which count from the zone's first */
+  uint32_t cost, way;
+} Edge;
+
+typedef struct {
+  double x, y, height; /* milliseconds */
+} Position;
+
+typedef enum { PROFILE_HOST_STATE, PROFILE_SPEED, PROFILE_LINK_STATE, PROFILE_BANDWIDTH, PROFILE_LATENCY } ProfileKind;
+
+typedef struct {
+  double time, value;
+} Step;
+
+typedef struct {
+  Span steps;
+  double period; /* 0 when it does not repeat */
+  double first_zero;
+} Profile;
+
+typedef enum { SCALE_BANDWIDTH, SCALE_LATENCY, SCALE_SPEED } ScaleKind;
+
+typedef struct {
+  ScaleKind kind;
+  Name pattern; /* empty for everything */
+  double factor;
+} Scale;
+
+/* The maps' values count from 1. */
 struct Platform {
   uint32_t host_count, link_count;
   LinkId implicit_loopback;
+  Name file;
+  bool has_nics;
+  uint32_t most_vertices; /* in one zone */
   VECTOR(char) names;
   VECTOR(HostBlock) hosts;
+  VECTOR(NumberedEntry) numbered;
   VECTOR(LinkBlock) links;
   VECTOR(Property) properties;
   VECTOR(Cluster) clusters;
-  VECTOR(ListedRoute) listed_routes;
-  VECTOR(LinkId) listed_links;
-  Map route_by_pair; /* host_pair() to 1 + index of the listed route */
-  Map host_by_name;  /* hash_text() to 1 + host, outside clusters */
+  VECTOR(Zone) zones;
+  VECTOR(Router) routers;
+  VECTOR(Way) ways;
+  VECTOR(LinkId) way_links;
+  VECTOR(Vertex) vertices;
+  VECTOR(Edge) edges;
+  VECTOR(Position) positions;
+  VECTOR(Profile) profiles;
+  VECTOR(Step) steps;
+  VECTOR(Scale) scales;
+  Map point_by_name;    /* hash_text(); all but numbered hosts */
+  Map numbered_by_stem; /* the heads of their chains */
+  Map way_by_pair, bypass_by_pair;
+  Map vertex_by_point;
+  Map way_by_leaf; /* a point with one neighbour is no vertex; this is its way out */
+  Map position_by_point;
+  Map profile_by_pair; /* a ProfileKind, and a host or link */
 };
 
 #define FOR_EACH_PLATFORM_TABLE(X) \
   X(names)                         \
   X(hosts)                         \
+  X(numbered)                      \
   X(links)                         \
   X(properties)                    \
   X(clusters)                      \
-  X(listed_routes)                 \
-  X(listed_links)                  \
-  X(route_by_pair.slots)           \
-  X(host_by_name.slots)
+  X(zones)                         \
+  X(routers)                       \
+  X(ways)                          \
+  X(way_links)                     \
+  X(vertices)                      \
+  X(edges)                         \
+  X(positions)                     \
+  X(profiles)                      \
+  X(steps)                         \
+  X(scales)                        \
+  X(point_by_name.slots)           \
+  X(numbered_by_stem.slots)        \
+  X(way_by_pair.slots)             \
+  X(bypass_by_pair.slots)          \
+  X(vertex_by_point.slots)         \
+  X(way_by_leaf.slots)             \
+  X(position_by_point.slots)       \
+  X(profile_by_pair.slots)
 
-static inline uint64_t host_pair(HostId from, HostId to) { return (uint64_t)from << 32 | to; }
+static inline uint64_t pair_key(uint32_t first, uint32_t second) { return (uint64_t)first << 32 | second; }
 static inline const char *name_text(const Platform *platform, Name name) { return platform->names.items + name; }
 
-const LinkBlock *link_block(const Platform *platform, LinkId link);
+/* The last block that starts at or before `id`. Both kinds of block begin with their first id. */
+static inline const void *block_of(const void *blocks, size_t count, size_t block_bytes, uint32_t id)
+{
+  const char *block = blocks;
+  while (count > 1) {
+    size_t half = count / 2;
+    if (*(const uint32_t *)(const void *)(block + half * block_bytes) <= id)
+      block += half * block_bytes;
+    count -= half;
+  }
+  return block;
+}
+
+static inline const HostBlock *host_block(const Platform *platform, HostId host)
+{
+  return block_of(platform->hosts.items, platform->hosts.count, sizeof(HostBlock), host);
+}
+
+static inline const LinkBlock *link_block(const Platform *platform, LinkId link)
+{
+  return block_of(platform->links.items, platform->links.count, sizeof(LinkBlock), link);
+}
+
+static inline bool is_host(PointId point) { return point < FIRST_ROUTER; }
+static inline bool is_zone(PointId point) { return point >= FIRST_ZONE; }
+
+static inline bool is_star(const Zone *zone)
+{
+  return zone->routing == ROUTING_STAR || zone->routing == ROUTING_VIVALDI;
+}
+static inline bool is_graph(const Zone *zone)
+{
+  return zone->routing == ROUTING_FLOYD || zone->routing == ROUTING_DIJKSTRA;
+}
+
+/* The zone that holds the point directly. */
+static inline ZoneId zone_of(const Platform *platform, PointId point)
+{
+  return is_host(point)   ? host_block(platform, point)->zone
+         : is_zone(point) ? platform->zones.items[point - FIRST_ZONE].parent
+                          : platform->routers.items[point - FIRST_ROUTER].zone;
+}
+
+/* NULL when `by_pair` has none. */
+static inline const Way *way_between(const Platform *platform, const Map *by_pair, PointId from, PointId to)
+{
+  uint64_t found = map_get(by_pair, pair_key(from, to));
+  return found ? &platform->ways.items[found - 1] : NULL;
+}

@@ -1,7 +1,7 @@
-/* Reads SimGrid's XML platform format. */
+/* Reads a platform file in XML. Nothing outside the file is fetched, not even its DTD. */
 #pragma once
 
-#include "platform/platform.h"
+#include <libxml/tree.h>
 
-/* A mistake in the file is fatal. Its <config> goes to the settings. */
-Platform *platform_read_xml(const char *path);
+/* A mistake in the file is fatal. The caller frees the document. */
+xmlDoc *xml_read(const char *path);

@@ -1,0 +1,78 @@
+/* What changes the declared traits: profiles, and the what-if settings. */
+#include "base/settings.h"
+#include "base/text.h"
+#include "platform/builder_parts.h"
+#include "platform/scale.h"
+
+#include <math.h>
+#include <string.h>
+
+uint32_t builder_add_profile(Builder *builder, const Step *steps, size_t count, double period)
+{
+  Platform *platform = builder->platform;
+  Profile profile = {{(uint32_t)platform->steps.count, (uint32_t)count}, period, INFINITY};
+  for (size_t i = 0; i < count; i++) {
+    VECTOR_PUSH(platform->steps, steps[i]);
+    if (steps[i].value == 0)
+      profile.first_zero = LESSER(profile.first_zero, steps[i].time);
+  }
+  bool constant = true; /* then repeating it would only keep a stalled rank waking for ever */
+  for (size_t i = 1; i < count; i++)
+    constant &= steps[i].value == steps[0].value;
+  profile.period = constant ? 0 : period;
+  VECTOR_PUSH(platform->profiles, profile);
+  return (uint32_t)platform->profiles.count - 1;
+}
+
+void builder_connect_profile(Builder *builder, uint32_t profile, ProfileKind kind, const char *host_or_link)
+{
+  Platform *platform = builder->platform;
+  bool split = false;
+  uint32_t part = kind == PROFILE_HOST_STATE || kind == PROFILE_SPEED
+                      ? platform_require_host(platform, host_or_link, builder->place)
+                      : builder_require_link(builder, host_or_link, &split);
+  if (kind == PROFILE_BANDWIDTH && isfinite(platform->profiles.items[profile].first_zero))
+    fatal_at(builder->place, "the profile of '%s' has a bandwidth of 0; a state profile switches a link off",
+             host_or_link);
+  for (uint32_t last = part + split; part <= last; part++) {
+    if (map_get(&platform->profile_by_pair, pair_key(kind, part)))
+      fatal_at(builder->place, "'%s' already has a profile of this kind", host_or_link);
+    map_put(&platform->profile_by_pair, pair_key(kind, part), profile + 1);
+  }
+}
+
+static void add_scale(Builder *builder, ScaleKind kind, const char *setting, char *rule)
+{
+  Platform *platform = builder->platform;
+  char *equals = strrchr(rule, '='), *factor = equals ? equals + 1 : rule;
+  if (equals)
+    *equals = '\0';
+  Scale scale = {kind, add_name(builder, equals ? text_trim(rule) : ""), 0};
+  const char *problem = units_parse(factor, QUANTITY_NUMBER, &scale.factor);
+  if (problem || (scale.factor == 0 && kind != SCALE_LATENCY))
+    fatal("%s takes FACTOR or PATTERN=FACTOR;... and '%s' is no factor: %s", setting, factor,
+          problem ? problem : "it must be above 0");
+  uint32_t part = 0, count = kind == SCALE_SPEED ? platform->host_count : platform->link_count;
+  while (part < count && !scale_matches(platform, &scale, part))
+    part++;
+  if (part == count)
+    fatal("%s: no %s or zone matches '%s'", setting, kind == SCALE_SPEED ? "host" : "link",
+          name_text(platform, scale.pattern));
+  VECTOR_PUSH(platform->scales, scale);
+}
+
+static void add_scales_of(Builder *builder, ScaleKind kind, SettingId id, const char *rules)
+{
+  char *copy = xstrdup(rules), *rest = copy;
+  for (char *rule; (rule = strsep(&rest, ";"));)
+    if (*text_trim(rule))
+      add_scale(builder, kind, setting_table[id].name, rule);
+  free(copy);
+}
+
+void add_scales(Builder *builder)
+{
+  add_scales_of(builder, SCALE_BANDWIDTH, SETTING_ID_bandwidth_scales, settings.bandwidth_scales);
+  add_scales_of(builder, SCALE_LATENCY, SETTING_ID_latency_scales, settings.latency_scales);
+  add_scales_of(builder, SCALE_SPEED, SETTING_ID_speed_scales, settings.speed_scales);
+}

@@ -1,0 +1,150 @@
+#include "platform/document.h"
+
+#include "base/settings.h"
+#include "base/text.h"
+#include "platform/reader.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* Within a zone, so that an element may name one that comes after it. */
+typedef enum { PASS_CONFIG, PASS_PARTS, PASS_ROUTES, PASS_COUNT } Pass;
+
+static ElementReader read_zone, read_config, skip;
+
+static const struct {
+  const char *tag;
+  ElementReader *read;
+  Pass pass;
+} readers[] = {
+    {"host", read_host, PASS_PARTS},
+    {"link", read_link, PASS_PARTS},
+    {"route", read_route, PASS_ROUTES},
+    {"router", read_router, PASS_PARTS},
+    {"zone", read_zone, PASS_PARTS},
+    {"AS", read_zone, PASS_PARTS},
+    {"cluster", read_cluster, PASS_PARTS},
+    {"cabinet", read_cabinet, PASS_PARTS},
+    {"peer", read_peer, PASS_PARTS},
+    {"backbone", read_backbone, PASS_PARTS},
+    {"trace", read_trace, PASS_PARTS},
+    {"host_link", read_host_link, PASS_ROUTES},
+    {"zoneRoute", read_zone_route, PASS_ROUTES},
+    {"ASroute", read_zone_route, PASS_ROUTES},
+    {"bypassRoute", read_bypass_route, PASS_ROUTES},
+    {"bypassZoneRoute", read_bypass_zone_route, PASS_ROUTES},
+    {"bypassASroute", read_bypass_zone_route, PASS_ROUTES},
+    {"trace_connect", read_trace_connect, PASS_ROUTES},
+    {"config", read_config, PASS_CONFIG},
+    {"prop", skip, PASS_PARTS},
+    {"actor", skip, PASS_PARTS},
+    {"process", skip, PASS_PARTS},
+};
+
+static void skip(Reader *reader, xmlNode *element)
+{
+  const char *key = element_is(element, "prop") ? read_property(reader, element).key : "";
+  if (text_after(key, "nic/"))
+    fatal_at(reader->builder.place, "%s belongs to a <host> or a <cluster>, not to a zone", key);
+}
+
+void refuse_element(Reader *reader, const xmlNode *element)
+{
+  Place place = {reader->builder.place.file, xmlGetLineNo(element)};
+  const char *tag = element_tag(element);
+  if (text_after(tag, "storage") || element_is(element, "mount"))
+    fatal_at(place, "<%s> is not modelled; give the host a <disk>", tag);
+  if (element_is(element, "include"))
+    fatal_at(place, "<include> is not read; copy the other file's elements here");
+  Nearest nearest = {.typed = tag};
+  for (size_t i = 0; i < LENGTH(readers); i++)
+    nearest_offer(&nearest, readers[i].tag);
+  nearest_offer(&nearest, "link_ctn");
+  nearest_offer(&nearest, "disk");
+  if (strcmp(nearest.best, tag) == 0)
+    fatal_at(place, "<%s> cannot stand inside <%s>", tag, element_tag(element->parent));
+  fatal_at(place, "unknown element <%s>; the nearest is <%s>", tag, nearest.best);
+}
+
+void refuse_children(Reader *reader, xmlNode *element)
+{
+  FOR_EACH_CHILD (child, element)
+    refuse_element(reader, child);
+}
+
+PropertySpec read_property(Reader *reader, xmlNode *element)
+{
+  Builder *builder = &reader->builder;
+  if (!element_is(element, "prop"))
+    refuse_element(reader, element);
+  refuse_children(reader, element);
+  element_open(builder, element, WORDS("id", "value"));
+  const char *key = element_text(builder, element, "id", NULL);
+  return (PropertySpec){key, element_text(builder, element, "value", NULL)};
+}
+
+/* How the simulator itself runs is not for a platform to say. Where that is a text, it may name a file: then
+ * settings_set() refuses it. */
+static void read_config(Reader *reader, xmlNode *element)
+{
+  if (!element_is(element->parent, "platform"))
+    refuse_element(reader, element);
+  element_open(&reader->builder, element, WORDS("id"));
+  FOR_EACH_CHILD (child, element) {
+    PropertySpec property = read_property(reader, child);
+    const Setting *setting = settings_find(property.key);
+    Place place = reader->builder.place;
+    if (!setting || (setting->traits & SETTING_MODEL) || setting->form == FORM_TEXT)
+      settings_set(property.key, property.value, ORIGIN_PLATFORM, place);
+    else if (!text_after(setting->name, "contexts/") && !text_after(setting->name, "smpi/privatiz"))
+      warning("%s:%ld: %s is not a model parameter, so it has no effect here; use --cfg", place.file, place.line,
+              property.key);
+  }
+}
+
+static void read_children(Reader *reader, xmlNode *parent)
+{
+  for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+    FOR_EACH_CHILD (element, parent) {
+      size_t i = 0;
+      while (i < LENGTH(readers) && !element_is(element, readers[i].tag))
+        i++;
+      if (i == LENGTH(readers))
+        refuse_element(reader, element);
+      if (readers[i].pass == pass)
+        readers[i].read(reader, element);
+    }
+  }
+}
+
+static void read_zone(Reader *reader, xmlNode *element)
+{
+  static const Routing meanings[] = {ROUTING_FULL, ROUTING_FLOYD,   ROUTING_DIJKSTRA, ROUTING_DIJKSTRA,
+                                     ROUTING_STAR, ROUTING_VIVALDI, ROUTING_NONE};
+  Builder *builder = &reader->builder;
+  element_open(builder, element, WORDS("id", "routing"));
+  if (strcasecmp(element_text(builder, element, "routing", NULL), "Wifi") == 0)
+    fatal_at(builder->place, "Wi-Fi zones are not modelled");
+  int routing = element_option(builder, element, "routing", NULL,
+                               WORDS("Full", "Floyd", "Dijkstra", "DijkstraCache", "Cluster", "Vivaldi", "None"));
+  builder_open_zone(builder, element_text(builder, element, "id", NULL), meanings[routing]);
+  read_children(reader, element);
+  builder_close_zone(builder);
+}
+
+Platform *platform_from_document(xmlDoc *document, const char *path)
+{
+  Reader reader = {.builder = builder_create(path)};
+  xmlNode *root = xmlDocGetRootElement(document);
+  if (!element_is(root, "platform"))
+    fatal_at((Place){path, xmlGetLineNo(root)}, "the file holds a <%s>, not a <platform>", element_tag(root));
+  element_open(&reader.builder, root, WORDS("version"));
+  double version = element_amount(&reader.builder, root, "version", QUANTITY_NUMBER, "4.1");
+  if (version < 4 || version > 4.1)
+    fatal_at(reader.builder.place, "version %g of the format is not read, only 4 and 4.1%s", version,
+             version < 4 ? "; SimGrid's simgrid_update_xml converts the file" : "");
+  read_children(&reader, root);
+  map_destroy(&reader.profile_by_file);
+  map_destroy(&reader.profile_by_id);
+  return builder_finish(&reader.builder);
+}

@@ -1,0 +1,35 @@
+/* The attributes of a platform's elements. A bad one is fatal, and names the builder's place. */
+#pragma once
+
+#include "base/units.h"
+#include "platform/builder.h"
+
+#include <libxml/tree.h>
+
+/* A NULL-terminated list of strings. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+#define FOR_EACH_CHILD(child, parent) \
+  for (xmlNode *child = xmlFirstElementChild(parent); child; child = xmlNextElementSibling(child))
+
+static inline const char *element_tag(const xmlNode *element) { return (const char *)element->name; }
+
+bool element_is(const xmlNode *element, const char *tag);
+
+/* Makes it the builder's place, and refuses attributes that are not `allowed`, and stray text. */
+void element_open(Builder *builder, xmlNode *element, const char *const *allowed);
+
+/* Texts live as long as the document. NULL when the attribute is absent or empty. */
+const char *element_optional(const xmlNode *element, const char *name);
+
+/* Here an attribute is required when it has no `fallback`. */
+const char *element_text(const Builder *builder, const xmlNode *element, const char *name, const char *fallback);
+double element_amount(const Builder *builder, const xmlNode *element, const char *name, Quantity quantity,
+                      const char *fallback);
+/* The index of its value among `options`, whatever the case of its letters. */
+int element_option(const Builder *builder, const xmlNode *element, const char *name, const char *fallback,
+                   const char *const *options);
+
+/* These read the text of something that is called `name`. */
+double amount_from(const Builder *builder, const char *name, const char *text, Quantity quantity);
+uint32_t count_from(const Builder *builder, const char *name, const char *text, uint32_t most);

@@ -1,0 +1,27 @@
+/* What the files that read a platform's elements share. */
+#pragma once
+
+#include "platform/element.h"
+
+typedef struct {
+  Builder builder;
+  Map profile_by_file, profile_by_id; /* hash_text() to 1 + index */
+} Reader;
+
+typedef void ElementReader(Reader *reader, xmlNode *element);
+
+/* Fatal; says why the element cannot stand where it does. */
+_Noreturn void refuse_element(Reader *reader, const xmlNode *element);
+/* For an element that takes no children. */
+void refuse_children(Reader *reader, xmlNode *element);
+PropertySpec read_property(Reader *reader, xmlNode *element);
+
+/* read_parts.c */
+ElementReader read_host, read_peer, read_router, read_link, read_backbone, read_cluster, read_cabinet;
+/* read_routes.c */
+ElementReader read_route, read_zone_route, read_bypass_route, read_bypass_zone_route, read_host_link;
+/* read_profiles.c */
+ElementReader read_trace, read_trace_connect;
+
+/* Where the element has the attribute, gives the profile in that file to the host or link that it declares. */
+void read_profile_attribute(Reader *reader, const xmlNode *element, const char *attribute, ProfileKind kind);

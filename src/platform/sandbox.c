@@ -1,0 +1,150 @@
+#include "platform/sandbox.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "platform/text_file.h"
+
+#include <lauxlib.h>
+#include <lualib.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+
+enum { MOST_MIB = 256, MOST_MILLIONS = 200 /* of instructions */, MOST_SECONDS = 10 };
+
+static const char chunk_name[] = "=script";
+
+static const char prelude[] =
+    "dofile, loadfile, load, pcall, xpcall, collectgarbage, warn, string.dump = nil\n"
+    "local seed, next, sort, type, tostring = math.randomseed, next, table.sort, type, tostring\n"
+    "seed(0)\n"
+    "function math.randomseed(value) seed(value or 0) end\n"
+    "local function before(a, b)\n"
+    "  if type(a) ~= type(b) then return type(a) < type(b) end\n"
+    "  if type(a) == 'number' then return a < b end\n"
+    "  return tostring(a) < tostring(b)\n"
+    "end\n"
+    "function pairs(t)\n"
+    "  local keys, i = {}, 0\n"
+    "  for key in next, t do keys[#keys + 1] = key end\n"
+    "  sort(keys, before)\n"
+    "  return function()\n"
+    "    repeat i = i + 1 until keys[i] == nil or t[keys[i]] ~= nil\n"
+    "    return keys[i], t[keys[i]]\n"
+    "  end\n"
+    "end\n";
+
+static struct {
+  const char *path;
+  size_t bytes;
+  int millions;
+} usage;
+
+Place sandbox_place(lua_State *lua)
+{
+  lua_Debug frame;
+  for (int level = 0; lua_getstack(lua, level, &frame); level++)
+    if (lua_getinfo(lua, "Sl", &frame) && strcmp(frame.source, chunk_name) == 0)
+      return (Place){usage.path, frame.currentline};
+  return (Place){.file = usage.path};
+}
+
+static void *allocate(void *context, void *block, size_t old_bytes, size_t bytes)
+{
+  (void)context;
+  size_t others = usage.bytes - (block ? old_bytes : 0);
+  if (bytes > ((size_t)MOST_MIB << 20) - others)
+    return NULL;
+  usage.bytes = others + bytes;
+  if (bytes)
+    return xrealloc(block, bytes, 1);
+  free(block);
+  return NULL;
+}
+
+static void count_instructions(lua_State *lua, lua_Debug *frame)
+{
+  (void)frame;
+  if (++usage.millions >= MOST_MILLIONS)
+    fatal_at(sandbox_place(lua), "the script ran past the limit of %d million instructions", MOST_MILLIONS);
+}
+
+/* Pattern matching and finalizers run uncounted, so there is a limit on time as well. */
+static void time_is_up(int signal_number)
+{
+  (void)signal_number;
+  fatal_at((Place){.file = usage.path}, "the script ran past the limit of %d seconds", MOST_SECONDS);
+}
+
+static int print(lua_State *lua)
+{
+  luaL_Buffer line;
+  int count = lua_gettop(lua);
+  luaL_buffinit(lua, &line);
+  for (int i = 1; i <= count; i++) {
+    luaL_addstring(&line, i > 1 ? "\t" : "");
+    luaL_tolstring(lua, i, NULL);
+    luaL_addvalue(&line);
+  }
+  luaL_pushresult(&line);
+  inform("%s", lua_tostring(lua, -1));
+  return 0;
+}
+
+lua_State *sandbox_open(const char *path)
+{
+  static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},
+                                       {LUA_STRLIBNAME, luaopen_string},
+                                       {LUA_TABLIBNAME, luaopen_table},
+                                       {LUA_MATHLIBNAME, luaopen_math},
+                                       {LUA_UTF8LIBNAME, luaopen_utf8}};
+  usage.path = path;
+  usage.millions = 0;
+  lua_State *lua = lua_newstate(allocate, NULL);
+  for (size_t i = 0; i < LENGTH(libraries); i++)
+    luaL_requiref(lua, libraries[i].name, libraries[i].func, 1);
+  lua_settop(lua, 0);
+  lua_register(lua, "print", print);
+  luaL_loadbufferx(lua, prelude, strlen(prelude), "=prelude", "t");
+  lua_call(lua, 0, 0);
+  return lua;
+}
+
+/* Lua's messages start with a place of their own, like "script:3: ". */
+static _Noreturn void refuse(lua_State *lua)
+{
+  Place place = sandbox_place(lua);
+  const char *message = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "the script raised an error";
+  const char *own = text_after(message, "script:"), *prelude_line = text_after(message, "prelude:");
+  if (own || prelude_line) {
+    char *rest;
+    long line = strtol(own ? own : prelude_line, &rest, 10);
+    place.line = own ? line : place.line;
+    message = rest + strspn(rest, ": ");
+  }
+  fatal_at(place, "%s", message);
+}
+
+static int on_error(lua_State *lua) { refuse(lua); }
+
+void sandbox_run(lua_State *lua)
+{
+  char *text = text_file_read(usage.path, (Place){0});
+  const char *code = text_after(text, "#!") ? strchrnul(text, '\n') : text;
+  void (*handler)(int) = signal(SIGVTALRM, time_is_up);
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MOST_SECONDS}, NULL);
+  lua_sethook(lua, count_instructions, LUA_MASKCOUNT, 1000000);
+  lua_pushcfunction(lua, on_error);
+  int status = luaL_loadbufferx(lua, code, strlen(code), chunk_name, "t");
+  free(text);
+  if (status == LUA_OK)
+    status = lua_pcall(lua, 0, 0, -2);
+  if (status == LUA_ERRMEM)
+    fatal_at((Place){.file = usage.path}, "the script needs more than the limit of %d MiB", MOST_MIB);
+  if (status != LUA_OK)
+    refuse(lua);
+  lua_close(lua);
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
+  signal(SIGVTALRM, handler);
+}

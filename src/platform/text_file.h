@@ -1,0 +1,8 @@
+/* Text files as editors save them. */
+#pragma once
+
+#include "base/diag.h"
+
+/* The whole file, without its byte order mark, in UTF-8 and with \n for line ends; the caller frees it. A failure is
+ * fatal, and names `place`, where the file was asked for. */
+char *text_file_read(const char *path, Place place);

@@ -1,0 +1,257 @@
+"""Sends seeded random traffic over platforms in Sluice and in SimGrid, and compares when each message arrives.
+
+differential.py [--seeds FIRST:END] [PLATFORM...]
+
+Without files, each seed makes a random platform. Sluice's tools must be first on the PATH, and SimGrid's after them.
+"""
+
+import argparse
+import math
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+TOLERANCE = 1e-3
+HEADER = '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
+
+
+def element(tag, body="", **attributes):
+    written = "".join(f' {name}="{value}"' for name, value in attributes.items())
+    return f"<{tag}{written}>\n{body}</{tag}>\n" if body else f"<{tag}{written}/>\n"
+
+
+class Maker:
+    """Each kind of zone gives its name, its XML, and the points in it that can serve as gateways."""
+
+    def __init__(self, generator):
+        self.random = generator
+        self.count = 0
+        self.has_fat_tree = False
+
+    def name(self, stem):
+        self.count += 1
+        return f"{stem}{self.count}x"
+
+    def bandwidth(self):
+        return f"{self.random.randint(20, 2000)}{self.random.choice(['MBps', 'MiBps', 'Mbps'])}"
+
+    def latency(self):
+        return f"{self.random.choice([1, 3, 10, 40, 200, 3000])}us"
+
+    def link(self, policies=("SHARED", "SHARED", "SPLITDUPLEX", "FATPIPE")):
+        name, policy = self.name("l"), self.random.choice(policies)
+        text = element("link", id=name, bandwidth=self.bandwidth(), latency=self.latency(), sharing_policy=policy)
+        return name, policy, text
+
+    def hops(self, links):
+        chosen = self.random.sample(links, min(len(links), self.random.choice([1, 1, 1, 2, 3])))
+        return "".join(
+            element("link_ctn", id=name, direction=self.random.choice(["UP", "DOWN"]) if policy[1] == "P" else "NONE")
+            for name, policy, _ in chosen
+        )
+
+    def pairs(self, count, routing):
+        """All pairs for Full; otherwise a tree and some shortcuts, which make ties."""
+        everything = [(a, b) for b in range(count) for a in range(b)]
+        if routing == "Full":
+            return everything
+        pairs = {(self.random.randrange(b), b) for b in range(1, count)}
+        pairs |= set(self.random.sample(everything, min(len(everything), self.random.randrange(count))))
+        return self.random.sample(sorted(pairs), len(pairs))
+
+    def routes(self, routing, count, write):
+        text = ""
+        for a, b in self.pairs(count, routing):
+            symmetrical = self.random.random() < 0.8
+            text += write(a, b, "YES") if symmetrical else write(a, b, "NO") + write(b, a, "NO")
+        return text
+
+    def listed(self):
+        name, routing = self.name("z"), self.random.choice(["Full", "Floyd", "Dijkstra", "DijkstraCache"])
+        hosts = [self.name("h") for _ in range(self.random.randint(2, 6))]
+        routers = [self.name("r") for _ in range(self.random.randint(1, 2 if routing == "Full" else 8))]
+        points = self.random.sample(hosts + routers, len(hosts + routers))
+        links = [self.link() for _ in range(2 * len(points))]
+        body = "".join(element("host", id=p, speed="1Gf") if p in hosts else element("router", id=p) for p in points)
+        body += "".join(text for _, _, text in links)
+        body += self.routes(
+            routing,
+            len(points),
+            lambda a, b, both: element("route", self.hops(links), src=points[a], dst=points[b], symmetrical=both),
+        )
+        if self.random.random() < 0.3:
+            body += element("bypassRoute", self.hops(links), src=hosts[0], dst=hosts[1])
+        return name, element("zone", body, id=name, routing=routing), routers
+
+    def shape(self, topology):
+        def numbers(count, most):
+            return [self.random.randint(1, most) for _ in range(count)]
+
+        def commas(values):
+            return ",".join(map(str, values))
+
+        if topology == "TORUS":
+            sides = [side + 1 for side in numbers(self.random.randint(1, 3), 4)]
+            return math.prod(sides), commas(sides)
+        if topology == "FAT_TREE":
+            levels = self.random.randint(1, 3)
+            children = [count + 1 for count in numbers(levels, 3)]
+            lists = [children, numbers(levels, 3), numbers(levels, 3)]
+            return math.prod(children), f"{levels};" + ";".join(map(commas, lists))
+        if topology == "DRAGONFLY":  # with one chassis in a group, where SimGrid's routes are right
+            groups, routers, hosts = self.random.randint(1, 3), self.random.randint(3, 5), self.random.randint(1, 3)
+            blue, green = numbers(2, 3)
+            return groups * routers * hosts, f"{groups},{blue};1,1;{routers},{green};{hosts}"
+        return self.random.randint(2, 8), ""
+
+    def cluster(self):
+        name, topology = self.name("c"), self.random.choice(["FLAT", "TORUS", "FAT_TREE", "DRAGONFLY"])
+        if topology == "FAT_TREE" and self.has_fat_tree:  # SimGrid numbers a second tree's hosts on from the first's
+            topology = "FLAT"
+        self.has_fat_tree |= topology == "FAT_TREE"
+        count, parameters = self.shape(topology)
+        attributes = {"topology": topology, "topo_parameters": parameters, "radical": f"0-{count - 1}", "speed": "1Gf"}
+        attributes |= {"bw": self.bandwidth(), "lat": self.latency()}
+        attributes["sharing_policy"] = self.random.choice(["SHARED", "SPLITDUPLEX"])
+        if self.random.random() < 0.5:
+            attributes["limiter_link"] = self.bandwidth()
+        if self.random.random() < 0.5 or topology == "TORUS":  # SimGrid's torus needs one
+            attributes |= {"loopback_bw": self.bandwidth(), "loopback_lat": self.latency()}
+        if topology == "FLAT" and self.random.random() < 0.6:
+            attributes |= {"bb_bw": self.bandwidth(), "bb_lat": self.latency()}
+            attributes["bb_sharing_policy"] = self.random.choice(["SHARED", "FATPIPE"])
+        gateway = f"{name}{name}_router" if topology == "FLAT" else f"{name}0"
+        return name, element("cluster", id=name, prefix=name, suffix="", **attributes), [gateway]
+
+    def star(self):
+        name, router = self.name("s"), self.name("r")
+        body = element("router", id=router)
+        for _ in range(self.random.randint(1, 3)):
+            host, (link, policy, text) = self.name("h"), self.link()
+            up, down = (f"{link}_UP", f"{link}_DOWN") if policy == "SPLITDUPLEX" else (link, link)
+            body += element("host", id=host, speed="1Gf") + text + element("host_link", id=host, up=up, down=down)
+        cabinet = {"prefix": name, "suffix": "", "radical": "1-2,7", "speed": "1Gf"}
+        body += element("cabinet", id=self.name("k"), bw=self.bandwidth(), lat=self.latency(), **cabinet)
+        if self.random.random() < 0.6:
+            body += element("backbone", id=self.name("b"), bandwidth=self.bandwidth(), latency=self.latency())
+        return name, element("zone", body, id=name, routing="Cluster"), [router]
+
+    def vivaldi(self):
+        name, body = self.name("v"), ""
+        peers = [self.name("p") for _ in range(self.random.randint(2, 5))]
+        for peer in peers:
+            position = " ".join(f"{self.random.uniform(-3, 3):.3f}" for _ in range(3))
+            bandwidths = {"bw_in": self.bandwidth(), "bw_out": self.bandwidth()}
+            body += element("peer", id=peer, speed="1Gf", coordinates=position, **bandwidths)
+        return name, element("zone", body, id=name, routing="Vivaldi"), peers
+
+    def nested(self, depth):
+        name, routing = self.name("n"), self.random.choice(["Full", "Floyd", "Dijkstra"])
+        zones = [self.zone(depth + 1) for _ in range(self.random.randint(2, 4))]
+        links = [self.link() for _ in range(2 * len(zones))]
+        # Between zones, SimGrid's Dijkstra crashes where a path enters and leaves by different gateways.
+        gateways = [inside[:1] if routing == "Dijkstra" else inside for _, _, inside in zones]
+
+        def write(a, b, both):
+            ends = {"gw_src": self.random.choice(gateways[a]), "gw_dst": self.random.choice(gateways[b])}
+            return element("zoneRoute", self.hops(links), src=zones[a][0], dst=zones[b][0], symmetrical=both, **ends)
+
+        body = "".join(text for _, text, _ in zones) + "".join(text for _, _, text in links)
+        body += self.routes(routing, len(zones), write)
+        return name, element("zone", body, id=name, routing=routing), gateways[0]
+
+    def zone(self, depth):
+        if depth < 2 and self.random.random() < (0.5 if depth == 0 else 0.2):
+            return self.nested(depth)
+        return self.random.choice([self.listed, self.listed, self.cluster, self.cluster, self.star, self.vivaldi])()
+
+    def platform(self):
+        return HEADER + element("platform", self.zone(0)[1], version="4.1")
+
+
+def run(*command):
+    return subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False, timeout=120)
+
+
+def find_simgrid():
+    for folder in os.get_exec_path():
+        smpirun = Path(folder, "smpirun")
+        if smpirun.exists() and "SimGrid" in run(smpirun, "-version").stdout and Path(folder, "smpicc").exists():
+            return Path(folder)
+    return None
+
+
+def random_traffic(generator, hosts):
+    """Few hosts take most of it, so that messages contend."""
+    busy = generator.sample(hosts, min(len(hosts), 12))
+    placement, steps = [], []
+    for i in range(24):
+        placement += generator.sample(busy, 2) if len(busy) > 1 and i % 8 else [generator.choice(busy)] * 2
+        size = generator.choice([0, 900, 20000, 100000, 300000, 300000]) + generator.randrange(1000)
+        steps.append(f"{2 * i}:{2 * i + 1}:{size}:{generator.choice([0, 0, generator.randint(1, 3000)])}")
+    return placement, steps
+
+
+def arrivals(result):
+    return {step: float(time) for step, time in (line.split() for line in result.stdout.splitlines())}
+
+
+def compare(platform, generator, simgrid, work):
+    """Returns the largest relative difference, or None where SimGrid fails."""
+    listed = run("sluice", "platform", platform, "--hosts")
+    if listed.returncode:
+        sys.exit(listed.stderr)
+    placement, steps = random_traffic(generator, listed.stdout.splitlines())
+    (work / "hosts").write_text("\n".join(placement) + "\n")
+    flags = ["-np", len(placement), "-platform", platform, "-hostfile", work / "hosts"]
+    flags += ["--cfg=smpi/simulate-computation:no", "--cfg=smpi/wtime:0"]
+    flags += [f"--cfg=network/model:{generator.choice(['SMPI', 'SMPI', 'LV08', 'CM02'])}"]
+    ours = run("smpirun", *flags, work / "ours", *steps)
+    theirs = run(simgrid / "smpirun", *flags, "--log=root.thres:critical", work / "theirs", *steps)
+    if theirs.returncode:
+        return None
+    if ours.returncode:
+        sys.exit(ours.stderr)
+    got, expected = arrivals(ours), arrivals(theirs)
+    return max(abs(got[step] / expected[step] - 1) for step in steps)
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--seeds", default="0:20")
+    parser.add_argument("platforms", nargs="*", type=Path)
+    arguments = parser.parse_args()
+    simgrid = find_simgrid()
+    if not simgrid:
+        print("SKIPPED: SimGrid is not installed, so nothing was compared")
+        return 0
+    differences, failures = [], 0
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        for compiler, program in ("smpicc", "ours"), (simgrid / "smpicc", "theirs"):
+            subprocess.run([compiler, Path(__file__).with_name("traffic.c"), "-o", work / program], check=True)
+        for given in arguments.platforms or [None]:
+            for seed in range(*map(int, arguments.seeds.split(":"))):
+                generator, platform = random.Random(seed), given or Path(f"random-{seed}.xml")
+                if not given:
+                    platform.write_text(Maker(generator).platform())
+                difference = compare(platform, generator, simgrid, work)
+                if difference is None:
+                    print(f"{platform}, seed {seed}: SimGrid cannot run it")
+                    failures += not given
+                    continue
+                differences.append(difference)
+                if difference > TOLERANCE:
+                    print(f"{platform}, seed {seed}: an arrival differs by {difference:.3%}")
+                    failures += 1
+                elif not given:
+                    platform.unlink()
+    print(f"{len(differences)} runs compared; the largest difference is {max(differences, default=0):.5%}")
+    return 1 if failures or not differences else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,10 @@
+/* The platforms that come with the product, and can be named without a path. */
+#pragma once
+
+#include <stdio.h>
+
+/* The path for what the user typed: a file of that name if there is one, or else a platform of the gallery. */
+const char *gallery_resolve(const char *name);
+
+/* A line for each platform. */
+void gallery_print(FILE *file);
