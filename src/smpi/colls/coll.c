@@ -8,11 +8,14 @@
 struct Pending {
   Transfer transfer;
   ListNode node;
+  bool receives;
 };
 
 struct Scratch {
   Scratch *next;
-  void *memory;
+  void *memory;       /* from malloc, or NULL */
+  size_t array_bytes; /* that follow */
+  _Alignas(max_align_t) char array[];
 };
 
 static Buffer block(const Coll *c, Buffer whole, const BlockTable *table, int rank)
@@ -28,19 +31,25 @@ Buffer coll_send_block(const Coll *c, int rank) { return block(c, c->send, &c->s
 
 Buffer coll_recv_block(const Coll *c, int rank) { return block(c, c->recv, &c->recv_blocks, rank); }
 
-void coll_own(Coll *c, void *memory)
+int64_t coll_element_bytes(Buffer buffer) { return buffer.type->size; }
+
+bool coll_is_commutative(const Coll *c) { return !c->op || c->op->commutative; }
+
+static Scratch *add_scratch(Coll *c, void *memory, size_t array_bytes)
 {
-  Scratch *scratch = pool_take(sizeof *scratch);
-  *scratch = (Scratch){c->scratch, memory};
-  c->scratch = scratch;
+  Scratch *scratch = pool_take(sizeof *scratch + array_bytes);
+  *scratch = (Scratch){c->scratch, memory, array_bytes};
+  return c->scratch = scratch;
 }
+
+void coll_own(Coll *c, void *memory) { add_scratch(c, memory, 0); }
 
 void coll_free_scratch(Coll *c)
 {
   for (Scratch *scratch; (scratch = c->scratch);) {
     c->scratch = scratch->next;
     free(scratch->memory);
-    pool_give(scratch, sizeof *scratch);
+    pool_give(scratch, sizeof *scratch + scratch->array_bytes);
   }
 }
 
@@ -49,6 +58,8 @@ Buffer coll_scratch(Coll *c, Buffer like)
   void *memory;
   Buffer buffer = buffer_allocate(buffer_count(like), like.type, &memory);
   coll_own(c, memory);
+  if (UNLIKELY(c->work))
+    work_note_scratch(c->work, &buffer);
   return buffer;
 }
 
@@ -60,21 +71,43 @@ Buffer coll_scratch_bytes(Coll *c, int64_t bytes)
 
 void *coll_array(Coll *c, int64_t count, size_t item_bytes)
 {
-  void *array = xcalloc((size_t)count, item_bytes);
-  coll_own(c, array);
-  return array;
+  size_t bytes = (size_t)count * item_bytes;
+  return memset(add_scratch(c, NULL, bytes)->array, 0, bytes);
 }
 
-void coll_copy(Coll *c, Buffer to, Buffer from)
+static bool is_same(Buffer a, Buffer b) { return a.base == b.base && a.offset == b.offset && a.type == b.type; }
+
+void coll_copy_free(Coll *c, Buffer to, Buffer from)
 {
   const Globals *globals = rank_globals(rank_current());
   if (from.bytes > to.bytes && !c->error)
     c->error = FAIL(MPI_ERR_TRUNCATE, "this rank's own %ld bytes have room for %ld", from.bytes, to.bytes);
-  if (to.base != from.base || to.offset != from.offset || to.type != from.type)
+  if (!is_same(to, from))
     buffer_copy(globals, to, globals, from);
 }
 
-void coll_reduce(Coll *c, Buffer in, Buffer inout) { op_apply(c->op, rank_globals(rank_current()), in, inout); }
+/* An input in place is back where it came from, which a real library would never have made it leave. */
+static bool puts_back(const Coll *c, Buffer to, Buffer from)
+{
+  return c->input_in_place && from.base == c->send.base && to.base == c->recv.base &&
+         from.offset - c->send.offset == to.offset - c->recv.offset;
+}
+
+/* Hollow buffers with no address cannot be told apart. */
+void coll_copy(Coll *c, Buffer to, Buffer from)
+{
+  coll_copy_free(c, to, from);
+  if (UNLIKELY(c->work) && to.bytes && from.bytes && (!is_same(to, from) || (to.type->hollow && !to.base)) &&
+      !puts_back(c, to, from))
+    work_copied(c->work, buffer_window(to, 0, from.bytes));
+}
+
+void coll_reduce(Coll *c, Buffer in, Buffer inout)
+{
+  op_apply(c->op, rank_globals(rank_current()), in, inout);
+  if (UNLIKELY(c->work) && in.bytes)
+    work_reduced(c->work, buffer_window(inout, 0, in.bytes));
+}
 
 static inline int rank_in_comm(const Coll *c, int rank)
 {
@@ -103,6 +136,12 @@ static inline void note(Coll *c, int error)
     c->error = error;
 }
 
+static inline void note_receipt(Coll *c, const Transfer *receive)
+{
+  if (UNLIKELY(c->work))
+    work_received(c->work, buffer_window(receive->buffer, 0, receive->sent_bytes));
+}
+
 static inline void send_and_wait(Coll *c, Buffer buffer, int to, unsigned mode)
 {
   if (to == NOBODY)
@@ -125,6 +164,7 @@ void coll_recv(Coll *c, Buffer buffer, int from)
   transfer_init(&receive, &transfer_class, NULL, buffer);
   transfer_receive(&receive, incoming(c, from));
   note(c, transfer_wait(&receive));
+  note_receipt(c, &receive);
 }
 
 void coll_sendrecv(Coll *c, Buffer out, int to, Buffer in, int from)
@@ -138,12 +178,14 @@ void coll_sendrecv(Coll *c, Buffer out, int to, Buffer in, int from)
   transfer_init(&send, &transfer_class, NULL, out);
   transfer_init(&receive, &transfer_class, NULL, in);
   note(c, transfer_exchange(&send, peer(c, to), outgoing(c), &receive, incoming(c, from)));
+  note_receipt(c, &receive);
 }
 
-static Pending *add_pending(Coll *c, Buffer buffer)
+static Pending *add_pending(Coll *c, Buffer buffer, bool receives)
 {
   Pending *pending = pool_take(sizeof *pending);
   transfer_init(&pending->transfer, &transfer_class, NULL, buffer);
+  pending->receives = receives;
   list_append(&c->pending, &pending->node);
   return pending;
 }
@@ -152,7 +194,7 @@ static inline Pending *start_send(Coll *c, Buffer buffer, int to, unsigned mode)
 {
   if (to == NOBODY)
     return NULL;
-  Pending *pending = add_pending(c, buffer);
+  Pending *pending = add_pending(c, buffer, false);
   transfer_send(&pending->transfer, peer(c, to), outgoing(c), mode | SEND_NONBLOCKING);
   return pending;
 }
@@ -165,7 +207,7 @@ Pending *coll_irecv(Coll *c, Buffer buffer, int from)
 {
   if (from == NOBODY)
     return NULL;
-  Pending *pending = add_pending(c, buffer);
+  Pending *pending = add_pending(c, buffer, true);
   transfer_receive(&pending->transfer, incoming(c, from));
   return pending;
 }
@@ -175,6 +217,8 @@ void coll_wait(Coll *c, Pending *pending)
   if (!pending)
     return;
   note(c, transfer_wait(&pending->transfer));
+  if (pending->receives)
+    note_receipt(c, &pending->transfer);
   list_remove(&c->pending, &pending->node);
   pool_give(pending, sizeof *pending);
 }

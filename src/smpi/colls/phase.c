@@ -24,18 +24,8 @@ static int64_t bytes_of(const Coll *c)
 
 static bool reduces_in_place(const Coll *c)
 {
-  bool reduces = c->collective == COLLECTIVE_reduce || c->collective == COLLECTIVE_allreduce ||
-                 c->collective == COLLECTIVE_scan || c->collective == COLLECTIVE_exscan ||
-                 c->collective == COLLECTIVE_reduce_scatter || c->collective == COLLECTIVE_reduce_scatter_block;
-  return reduces && c->recv.bytes && c->send.base == c->recv.base && c->send.offset == c->recv.offset;
-}
-
-static const Algorithm *named(Coll *c, const char *name)
-{
-  const Algorithm *algorithm = registry_find(c->collective, name);
-  if (!algorithm)
-    fatal("there is no %s algorithm '%s'", collective_table[c->collective].name, name);
-  return registry_moves_nothing(c) ? NULL : registry_applicable(algorithm, c, false);
+  return collective_reduces(c->collective) && c->recv.bytes && c->send.base == c->recv.base &&
+         c->send.offset == c->recv.offset;
 }
 
 void coll_phase(Coll *c, const Phase *phase)
@@ -59,6 +49,7 @@ void coll_phase(Coll *c, const Phase *phase)
                 .comm = c->comm,
                 .peers = c->peers,
                 .outer = c,
+                .work = c->work,
                 .team = team,
                 .tag = c->tag};
   if (phase->local) {
@@ -71,7 +62,7 @@ void coll_phase(Coll *c, const Phase *phase)
   inner.input_in_place = reduces_in_place(&inner);
   const Algorithm unlisted = {.run = phase->run};
   int error = coll_run(&inner, phase->run         ? &unlisted
-                               : phase->algorithm ? named(&inner, phase->algorithm)
+                               : phase->algorithm ? registry_select_named(&inner, phase->algorithm)
                                                   : registry_select(&inner, false));
   if (error)
     c->error = error;

@@ -2,64 +2,78 @@
 
 #include "base/map.h"
 
-#define COLLECTIVE_ROW(name)       \
-  {#name,                          \
-   name##_algorithms,              \
-   SETTING_ID_##name##_algorithm,  \
-   SETTING_ID_i##name##_algorithm, \
-   SETTING_ID_##name##_segment,    \
-   SETTING_ID_##name##_radix},
+#include <strings.h>
+
+#define COLLECTIVE_ROW(name)                             \
+  [COLLECTIVE_##name] = {#name,                          \
+                         name##_algorithms,              \
+                         SETTING_ID_##name##_algorithm,  \
+                         SETTING_ID_i##name##_algorithm, \
+                         SETTING_ID_##name##_segment,    \
+                         SETTING_ID_##name##_radix},
 const CollectiveRow collective_table[COLLECTIVE_COUNT] = {FOR_EACH_COLLECTIVE(COLLECTIVE_ROW)};
 
-void registry_offer_algorithms(void)
+static VECTOR(const Algorithm *) added[COLLECTIVE_COUNT];
+
+Collective collective_named(const char *name, bool *nonblocking)
 {
-  for (const CollectiveRow *row = collective_table; row < collective_table + COLLECTIVE_COUNT; row++) {
-    VECTOR(const char *) names = {0};
-    VECTOR_PUSH(names, "default");
-    for (const Algorithm *algorithm = row->algorithms; algorithm->name; algorithm++)
-      VECTOR_PUSH(names, algorithm->name);
-    VECTOR_PUSH(names, NULL);
-    settings_offer(row->setting, names.items);
-    settings_offer(row->nonblocking_setting, names.items);
-  }
+  name += strncasecmp(name, "MPI_", 4) == 0 ? 4 : 0;
+  *nonblocking = *name == 'i' || *name == 'I';
+  Collective collective = 0;
+  while (collective < COLLECTIVE_COUNT && strcasecmp(name + *nonblocking, collective_table[collective].name) != 0)
+    collective++;
+  return collective;
 }
+
+void registry_add(Collective collective, const Algorithm *algorithm) { VECTOR_PUSH(added[collective], algorithm); }
 
 const Algorithm *registry_find(Collective collective, const char *name)
 {
   for (const Algorithm *algorithm = collective_table[collective].algorithms; algorithm->name; algorithm++)
-    if (algorithm->name == name || strcmp(algorithm->name, name) == 0)
+    if (*algorithm->name == *name && strcmp(algorithm->name, name) == 0)
       return algorithm;
+  VECTOR_FOR_EACH (algorithm, added[collective])
+    if (strcmp((*algorithm)->name, name) == 0)
+      return *algorithm;
   return NULL;
+}
+
+const char *registry_need_text(unsigned needs)
+{
+  static const char *const texts[] = {"a power of two of ranks",
+                                      "a commutative operation",
+                                      "at least as many elements as ranks",
+                                      "an even number of ranks",
+                                      "exactly two ranks",
+                                      "consecutive ranks on each host",
+                                      "the same number of ranks on each host",
+                                      "a call of its own"};
+  return needs && needs < 1U << LENGTH(texts) ? texts[__builtin_ctz(needs)] : NULL;
 }
 
 const char *registry_lack_for(const Algorithm *algorithm, int ranks, int64_t count)
 {
-  if (algorithm->needs & NEEDS_POWER_OF_TWO && !is_power_of_two(ranks))
-    return "a power of two of ranks";
-  if (algorithm->needs & NEEDS_EVEN_RANKS && ranks % 2)
-    return "an even number of ranks";
-  if (algorithm->needs & NEEDS_TWO_RANKS && ranks != 2)
-    return "exactly two ranks";
-  if (algorithm->needs & NEEDS_ELEMENT_FOR_EACH_RANK && count < ranks)
-    return "at least as many elements as ranks";
-  return NULL;
+  unsigned unmet = (is_power_of_two(ranks) ? 0 : NEEDS_POWER_OF_TWO) | (ranks % 2 ? NEEDS_EVEN_RANKS : 0) |
+                   (ranks == 2 ? 0 : NEEDS_TWO_RANKS) | (count < ranks ? NEEDS_ELEMENT_FOR_EACH_RANK : 0);
+  return registry_need_text(algorithm->needs & unmet);
+}
+
+static unsigned unmet_by_nodes(Nodes nodes)
+{
+  return (nodes.contiguous ? 0 : NEEDS_CONTIGUOUS_NODES) | (nodes.fewest == nodes.most ? 0 : NEEDS_EQUAL_NODES);
 }
 
 const char *registry_lack(const Algorithm *algorithm, const Coll *c)
 {
-  unsigned needs = algorithm->needs;
-  const char *lack = needs ? registry_lack_for(algorithm, c->size, buffer_count(c->send)) : NULL;
-  if (lack)
-    return lack;
-  if (needs & NEEDS_COMMUTATIVE && c->op && !c->op->commutative)
-    return "a commutative operation";
-  if (needs & NEEDS_CONTIGUOUS_NODES && !coll_nodes(c).contiguous)
-    return "consecutive ranks on each host";
-  if (needs & NEEDS_EQUAL_NODES && coll_nodes(c).fewest != coll_nodes(c).most)
-    return "the same number of ranks on each host";
-  if (needs & NEEDS_OWN_CALL && c->outer)
-    return "a call of its own";
-  return algorithm->lacks ? algorithm->lacks(c) : NULL;
+  const char *lack = NULL;
+  if (algorithm->needs) {
+    unsigned unmet = (coll_is_commutative(c) ? 0 : NEEDS_COMMUTATIVE) | (c->outer ? NEEDS_OWN_CALL : 0);
+    if (algorithm->needs & (NEEDS_CONTIGUOUS_NODES | NEEDS_EQUAL_NODES))
+      unmet |= unmet_by_nodes(coll_nodes(c));
+    lack = registry_lack_for(algorithm, c->size, buffer_count(c->send));
+    lack = lack ? lack : registry_need_text(algorithm->needs & unmet);
+  }
+  return lack || !algorithm->lacks ? lack : algorithm->lacks(c);
 }
 
 const Algorithm *registry_applicable(const Algorithm *algorithm, Coll *c, bool announce)

@@ -3,39 +3,14 @@
 
 #include "smpi/colls/coll.h"
 
-enum {
-  NEEDS_POWER_OF_TWO = 1,
-  NEEDS_COMMUTATIVE = 2,
-  NEEDS_ELEMENT_FOR_EACH_RANK = 4, /* of a reduction */
-  NEEDS_EVEN_RANKS = 8,
-  NEEDS_TWO_RANKS = 16,
-  NEEDS_CONTIGUOUS_NODES = 32,
-  NEEDS_EQUAL_NODES = 64,
-  NEEDS_OWN_CALL = 128, /* it cannot be a phase of another collective */
-};
-
-struct Algorithm {
-  const char *name;
-  void (*run)(Coll *c);
-  const char *description;
-  /* Its default parameters. A setting or a rule changes those that are not 0. */
-  int64_t segment_bytes;
-  int radix;
-  int variant; /* tells apart the rows that share a function */
-  unsigned needs;
-  /* A need of its own: returns NULL, or what is lacking. Every rank must find the same. */
-  const char *(*lacks)(const Coll *c);
-  const char *fallback; /* runs in its place where the needs are not met; the first row by default */
-  const char
-      *native; /* Open MPI's number for a tuned_ or libnbc_ row; the value of MPICH's variable for an mpich_ one */
-};
-
 typedef struct {
   const char *name;
   /* A row with no name ends them. The first always applies, and serves the library's own needs. */
   const Algorithm *algorithms;
   SettingId setting, nonblocking_setting, segment_setting, radix_setting;
 } CollectiveRow;
+
+enum { MOST_RADIX = 1 << 20 };
 
 extern const CollectiveRow collective_table[COLLECTIVE_COUNT];
 
@@ -46,8 +21,24 @@ FOR_EACH_COLLECTIVE(DECLARE_ALGORITHMS)
 /* Makes the algorithms the options of their settings. */
 void registry_offer_algorithms(void);
 
+/* Takes "bcast", "ibcast", "MPI_Ibcast" and the like; COLLECTIVE_COUNT for any other name. */
+Collective collective_named(const char *name, bool *nonblocking);
+
+static inline bool collective_reduces(Collective collective)
+{
+  return collective == COLLECTIVE_reduce || collective == COLLECTIVE_allreduce || collective == COLLECTIVE_scan ||
+         collective == COLLECTIVE_exscan || collective == COLLECTIVE_reduce_scatter ||
+         collective == COLLECTIVE_reduce_scatter_block;
+}
+
+/* Makes a user's algorithm known by its name. */
+void registry_add(Collective collective, const Algorithm *algorithm);
+
 /* NULL when the collective has none of that name. */
 const Algorithm *registry_find(Collective collective, const char *name);
+
+/* In words, the first of some needs; NULL for none. */
+const char *registry_need_text(unsigned needs);
 
 /* What the algorithm lacks for this call; NULL when it applies. */
 const char *registry_lack(const Algorithm *algorithm, const Coll *c);
@@ -63,3 +54,5 @@ bool registry_moves_nothing(const Coll *c);
 /* The algorithm that the current rank's settings choose for the call, whose parameters it sets; NULL when there is
  * nothing to move. */
 const Algorithm *registry_select(Coll *c, bool nonblocking);
+/* The same for a phase that names an algorithm or a selector. */
+const Algorithm *registry_select_named(Coll *c, const char *name);

@@ -29,6 +29,8 @@ Coll coll_begin(Collective collective, Comm *comm, int root)
                 .peers = comm->peers};
 }
 
+static int table_length(const Coll *c, const BlockTable *table) { return table->length ? table->length : c->size; }
+
 /* Gives a v or w form's input a packed copy, with a table of its own. */
 static void set_blocks_aside(Coll *c)
 {
@@ -41,7 +43,7 @@ static void set_blocks_aside(Coll *c)
   c->send = coll_scratch_bytes(c, total);
   c->send_blocks = (BlockTable){.counts = COUNTS(counts), .displacements = COUNTS(displacements)};
   for (int rank = 0; rank < c->size; rank++)
-    coll_copy(c, coll_send_block(c, rank), coll_recv_block(c, rank));
+    coll_copy_free(c, coll_send_block(c, rank), coll_recv_block(c, rank));
 }
 
 static void set_input_aside(Coll *c)
@@ -52,14 +54,17 @@ static void set_input_aside(Coll *c)
   }
   Buffer input = c->send;
   c->send = coll_scratch(c, input);
-  coll_copy(c, c->send, input);
+  coll_copy_free(c, c->send, input);
 }
 
 int coll_run(Coll *c, const Algorithm *algorithm)
 {
   if (algorithm) {
+    Work *work = c->work;
+    c->work = NULL; /* a real library needs no scratch for this */
     if (c->input_in_place)
       set_input_aside(c);
+    c->work = work;
     c->algorithm = algorithm;
     c->segment_bytes = c->segment_bytes ? c->segment_bytes : algorithm->segment_bytes;
     c->radix = c->radix ? c->radix : algorithm->radix;
@@ -71,10 +76,32 @@ int coll_run(Coll *c, const Algorithm *algorithm)
   return c->error;
 }
 
+static int64_t extent_of(const Coll *c, Buffer whole, const BlockTable *table, Buffer (*block)(const Coll *c, int rank))
+{
+  int64_t bytes = table->counts.items ? 0 : whole.bytes;
+  for (int i = 0; table->counts.items && i < table_length(c, table); i++)
+    bytes += block(c, i).bytes;
+  return bytes;
+}
+
+int coll_run_whole(Coll *c, const Algorithm *algorithm)
+{
+  if (!work_is_priced)
+    return coll_run(c, algorithm);
+  int64_t sent = extent_of(c, c->send, &c->send_blocks, coll_send_block);
+  int64_t received = extent_of(c, c->recv, &c->recv_blocks, coll_recv_block);
+  Work work = {.footprint = GREATER(sent, received)};
+  c->work = &work;
+  int error = coll_run(c, algorithm);
+  c->work = NULL;
+  work_end(&work);
+  return error;
+}
+
 static int run_observed(Coll *c, const Algorithm *algorithm)
 {
   double start = clock_now;
-  int error = coll_run(c, algorithm);
+  int error = coll_run_whole(c, algorithm);
   VECTOR_FOR_EACH (observer, observers)
     if (observer->finished)
       observer->finished(c, algorithm, start);
@@ -106,7 +133,7 @@ static void for_each_type(const Coll *c, void (*visit)(Datatype *type))
   visit(c->recv.type);
   const BlockTable *tables[] = {&c->send_blocks, &c->recv_blocks};
   for (size_t i = 0; i < LENGTH(tables); i++)
-    for (int block = 0; tables[i]->types && block < (tables[i]->length ? tables[i]->length : c->size); block++)
+    for (int block = 0; tables[i]->types && block < table_length(c, tables[i]); block++)
       visit(tables[i]->types[block]);
 }
 

@@ -13,6 +13,8 @@ void coll_free_scratch(Coll *c);
 
 /* Runs the algorithm on the current actor, and frees its scratch. Returns its outcome. */
 int coll_run(Coll *c, const Algorithm *algorithm);
+/* The same for what is no phase: it also keeps the account of the work on the host. */
+int coll_run_whole(Coll *c, const Algorithm *algorithm);
 
 /* Uses up the Coll. Every rank of the communicator must launch the same calls in the same order. */
 int coll_launch(Coll *c, Launch launch);

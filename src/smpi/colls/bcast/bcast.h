@@ -1,9 +1,21 @@
 /* What the files of this folder share. */
 #pragma once
 
-#include "smpi/colls/coll.h"
+#include "smpi/colls/tree.h"
 
-/* One link of a pipeline: takes `data` in segments, and passes each on as it comes. Either end may be NOBODY. */
-void bcast_relay(Coll *c, Buffer data, int64_t segment_bytes, int from, int to);
+/* How many receives a rank keeps posted. */
+enum { POST_ONE = 1, POST_TWO = 2, POST_ALL = INT_MAX };
+/* What it waits for before it goes on. */
+typedef enum { AWAIT_EACH_SEND, AWAIT_EACH_SEGMENT, AWAIT_AT_END } Await;
 
-void bcast_arrival_aware(Coll *c);
+/* Takes `data` from the parent in segments, and passes each to the children as it comes. */
+void bcast_relay(Coll *c, const Tree *tree, Buffer data, int64_t segment_bytes, int posted, Await await);
+
+/* The variant of these says how the data is cut into blocks. */
+enum { CUT_BYTES = 1, CUT_ELEMENTS };
+void bcast_scatter_doubling(Coll *c);
+void bcast_scatter_ring(Coll *c);
+
+void bcast_split_binary(Coll *c);
+void bcast_split_binary_by_size(Coll *c);
+void bcast_double_binary(Coll *c);

@@ -1,6 +1,7 @@
 /* collcheck: check one MPI collective against values computed locally.
  *
- * Usage: collcheck COLLECTIVE [CASE]      (no CASE: every case that applies)
+ * Usage: collcheck [--small] COLLECTIVE [CASE]      (no CASE: every case that applies)
+ * With an "i" before the collective, every case uses the nonblocking form.
  * Rank 0 prints "ok COLLECTIVE CASE" or "WRONG COLLECTIVE CASE: detail".
  * Exit status: 0 all correct, 1 something wrong, 2 bad usage. */
 #define _DEFAULT_SOURCE 1 /* usleep */
@@ -14,26 +15,44 @@
 enum {
   BCAST,
   REDUCE,
-  ALLREDUCE,
   GATHER,
+  GATHERV,
   SCATTER,
+  SCATTERV,
+  ALLREDUCE,
+  SCAN,
+  EXSCAN,
+  REDUCE_SCATTER,
+  REDUCE_SCATTER_BLOCK,
   ALLGATHER,
   ALLGATHERV,
   ALLTOALL,
   ALLTOALLV,
-  REDUCE_SCATTER,
+  ALLTOALLW,
   BARRIER,
-  IREDUCE,
-  IBCAST,
-  IALLREDUCE,
   NCOLLS
 };
-static const char *const coll_names[NCOLLS] = {"bcast",     "reduce",     "allreduce", "gather",    "scatter",
-                                               "allgather", "allgatherv", "alltoall",  "alltoallv", "reduce_scatter",
-                                               "barrier",   "ireduce",    "ibcast",    "iallreduce"};
-enum { PLAIN, ROOTS, EMPTY, IN_PLACE, TYPES, ORDER, SUBCOMM, CROSSTALK, SKEW, NCASES };
-static const char *const case_names[NCASES] = {"plain", "roots",   "empty",     "in-place", "types",
-                                               "order", "subcomm", "crosstalk", "skew"};
+static const char *const coll_names[NCOLLS] = {"bcast",
+                                               "reduce",
+                                               "gather",
+                                               "gatherv",
+                                               "scatter",
+                                               "scatterv",
+                                               "allreduce",
+                                               "scan",
+                                               "exscan",
+                                               "reduce_scatter",
+                                               "reduce_scatter_block",
+                                               "allgather",
+                                               "allgatherv",
+                                               "alltoall",
+                                               "alltoallv",
+                                               "alltoallw",
+                                               "barrier"};
+enum { PLAIN, ROOTS, EMPTY, IN_PLACE, TYPES, ORDER, SPARSE, SUBCOMM, CROSSTALK, SKEW, NONBLOCKING, PERSISTENT, NCASES };
+static const char *const case_names[NCASES] = {"plain",     "roots", "empty",       "in-place",
+                                               "types",     "order", "sparse",      "subcomm",
+                                               "crosstalk", "skew",  "nonblocking", "persistent"};
 enum { GUARD = 64, PRIME = 10007, DETAIL = 200, TAG_USER = 7 };
 
 /* One item is `ints` integers, `stride` apart, in `extent` integers of memory.
@@ -50,7 +69,8 @@ typedef struct {
 } Buffer;
 /* The arguments of one call; `salt` makes its data differ from any other call's. */
 typedef struct {
-  int coll, count, root, in_place, rank, size, salt;
+  int coll, count, root, in_place, sparse, rank, size, salt;
+  int form;            /* PLAIN, NONBLOCKING or PERSISTENT */
   MPI_Comm comm, side; /* `side` keeps our own messages away from the traffic under test */
   MPI_Op op;
   Layout send, recv;
@@ -60,19 +80,24 @@ typedef struct {
   Call c;
   Buffer s, r;
   int *scount, *sdispl, *rcount, *rdispl;
+  MPI_Datatype *types; /* of alltoallw: those to send, then those to receive */
 } Run;
 
 static char detail[DETAIL]; /* this rank's first failure in the current case */
 static Layout single, quad, strided, matrix;
 static MPI_Op strided_sum, matrix_product;
-static int calls_made;
+static int calls_made, small;
 
-static int is_nonblocking(int k) { return k >= IREDUCE; }
-static int is_bcast(int k) { return k == BCAST || k == IBCAST; }
-static int is_reduce(int k) { return k == REDUCE || k == IREDUCE; }
-static int is_allreduce(int k) { return k == ALLREDUCE || k == IALLREDUCE; }
-static int is_reduction(int k) { return is_reduce(k) || is_allreduce(k) || k == REDUCE_SCATTER; }
-static int is_rooted(int k) { return is_bcast(k) || is_reduce(k) || k == GATHER || k == SCATTER; }
+static int is_rooted(int k) { return k <= SCATTERV; }
+static int is_reduction(int k) { return k == REDUCE || (k >= ALLREDUCE && k <= REDUCE_SCATTER_BLOCK); }
+static int is_gather(int k) { return k == GATHER || k == GATHERV || k == ALLGATHER || k == ALLGATHERV; }
+static int is_scatter(int k) { return k == SCATTER || k == SCATTERV; }
+static int is_reduce_scatter(int k) { return k == REDUCE_SCATTER || k == REDUCE_SCATTER_BLOCK; }
+static int is_exchange(int k) { return k >= ALLTOALL && k <= ALLTOALLW; }
+static int has_displacements(int k)
+{
+  return k == GATHERV || k == SCATTERV || k == ALLGATHERV || k == ALLTOALLV || k == ALLTOALLW;
+}
 
 static void fail(const Call *c, const char *format, ...)
 {
@@ -87,7 +112,7 @@ static void fail(const Call *c, const char *format, ...)
 
 static int *new_ints(size_t n)
 {
-  int *p = calloc(n, sizeof *p);
+  int *p = calloc(n + 1, sizeof *p);
   if (!p)
     abort();
   return p;
@@ -133,11 +158,11 @@ static void apply_sum(void *in, void *inout, int *len, MPI_Datatype *type)
       ((unsigned *)inout)[offset(&strided, i, j)] += ((unsigned *)in)[offset(&strided, i, j)];
 }
 
-/* Integer `i` of the reduction, in rank order, of every rank's block for `to`. */
+/* Integer `i` of the reduction, in rank order, of the ranks' blocks for `to`. */
 static int reduced(const Call *c, int to, int i)
 {
   int sum = 0, product[4] = {1, 0, 0, 1}, factor[4];
-  for (int from = c->size - 1; from >= 0; from--) {
+  for (int from = c->coll == SCAN ? c->rank : c->coll == EXSCAN ? c->rank - 1 : c->size - 1; from >= 0; from--) {
     sum += value(c, from, to, i);
     if (c->op != matrix_product)
       continue;
@@ -198,11 +223,11 @@ static void check(const Call *c, Buffer *b, const char *name, size_t skip_from, 
 /* Items that `from` sends to `to`; uneven where allowed, symmetric for in-place alltoallv. */
 static int block(const Call *c, int from, int to)
 {
-  int extra = c->coll == ALLGATHERV       ? from % 3
-              : c->coll == REDUCE_SCATTER ? to % 3
-              : c->coll == ALLTOALLV      ? (from + to * (c->in_place ? 1 : 2)) % 3
-                                          : 0;
-  return c->count ? c->count + extra : 0;
+  int k = c->coll;
+  if (!c->count || (!has_displacements(k) && k != REDUCE_SCATTER))
+    return c->count;
+  int kind = (is_gather(k) ? from : is_exchange(k) ? from + to * (c->in_place ? 1 : 2) : to) % 3;
+  return c->sparse ? c->count * kind * kind : c->count + kind;
 }
 
 static int uses_in_place(const Call *c) { return c->in_place && (!is_rooted(c->coll) || c->rank == c->root); }
@@ -212,36 +237,49 @@ static void fill(Run *x)
 {
   const Call *c = &x->c;
   int k = c->coll, me = c->rank, at_root = me == c->root, in_place = uses_in_place(c);
-  int exchange = k == ALLTOALL || k == ALLTOALLV;
-  int gathers = k == GATHER || k == ALLGATHER || k == ALLGATHERV;
-  Buffer *input = is_bcast(k) || (in_place && k != SCATTER) ? &x->r : &x->s;
-  if (exchange || k == REDUCE_SCATTER || (k == SCATTER && at_root))
+  Buffer *input = k == BCAST || (in_place && !is_scatter(k)) ? &x->r : &x->s;
+  if (is_exchange(k) || is_reduce_scatter(k) || (is_scatter(k) && at_root))
     for (int p = 0; p < c->size; p++)
       provide(c, input, x->sdispl[p], x->scount[p], p);
-  else if (gathers)
+  else if (is_gather(k))
     provide(c, input, in_place ? x->rdispl[me] : 0, x->rcount[me], 0);
   else if (is_reduction(k) || at_root)
     provide(c, input, 0, c->count, 0);
 
-  if (exchange || (gathers && (k != GATHER || at_root)))
+  if (is_exchange(k) || (is_gather(k) && (!is_rooted(k) || at_root)))
     for (int p = 0; p < c->size; p++)
-      expect(c, &x->r, x->rdispl[p], x->rcount[p], p, exchange ? me : 0);
-  else if (k == REDUCE_SCATTER)
+      expect(c, &x->r, x->rdispl[p], x->rcount[p], p, is_exchange(k) ? me : 0);
+  else if (is_reduce_scatter(k))
     expect(c, &x->r, 0, x->scount[me], -1, me);
-  else if (is_allreduce(k) || (is_reduce(k) && at_root))
+  else if (is_reduction(k) && (k != REDUCE || at_root))
     expect(c, &x->r, 0, c->count, -1, 0);
-  else if (is_bcast(k))
+  else if (k == BCAST)
     expect(c, &x->r, 0, c->count, c->root, 0);
-  else if (k == SCATTER && !in_place)
-    expect(c, &x->r, 0, c->count, c->root, me);
+  else if (is_scatter(k) && !in_place)
+    expect(c, &x->r, 0, x->rcount[0], c->root, me);
+}
+
+/* Turns items into the units that the call takes. */
+static void convert_tables(Run *x)
+{
+  const Call *c = &x->c;
+  x->types = (MPI_Datatype *)new_ints(2 * (size_t)c->size * sizeof(MPI_Datatype) / sizeof(int));
+  for (int p = 0; p < c->size; p++) {
+    x->scount[p] *= c->send.units;
+    x->rcount[p] *= c->recv.units;
+    x->sdispl[p] *= c->coll == ALLTOALLW ? c->send.extent * (int)sizeof(int) : c->send.units;
+    x->rdispl[p] *= c->coll == ALLTOALLW ? c->recv.extent * (int)sizeof(int) : c->recv.units;
+    x->types[p] = c->send.type;
+    x->types[c->size + p] = c->recv.type;
+  }
 }
 
 static Run prepare(Call c)
 {
   c.salt = ++calls_made;
   int k = c.coll, n = c.size, *table = new_ints(4 * (size_t)n), sitems = 0, ritems = 0;
-  int hole = k == ALLGATHERV || k == ALLTOALLV; /* one unused item after each block */
-  if (is_bcast(k) && c.rank == c.root)
+  int hole = has_displacements(k); /* one unused item after each block */
+  if (k == BCAST && c.rank == c.root)
     c.recv = c.send;
   Run x = {.c = c, .scount = table, .sdispl = table + n, .rcount = table + 2 * n, .rdispl = table + 3 * n};
   for (int p = 0; p < n; p++) {
@@ -250,62 +288,79 @@ static Run prepare(Call c)
     sitems += (x.scount[p] = block(&c, c.rank, p)) + hole;
     ritems += (x.rcount[p] = block(&c, p, c.rank)) + hole;
   }
-  if (k == GATHER || k == ALLGATHER || k == ALLGATHERV)
+  if (is_gather(k))
     sitems = x.scount[0];
-  else if (k == SCATTER)
-    ritems = c.count;
-  else if (k == REDUCE_SCATTER)
-    ritems = c.in_place ? sitems : x.rcount[0];
-  else if (k != ALLTOALL && k != ALLTOALLV)
+  else if (is_scatter(k) || is_reduce_scatter(k))
+    ritems = c.in_place && !is_scatter(k) ? sitems : x.rcount[0];
+  else if (!is_exchange(k))
     sitems = ritems = c.count;
-  if (k == GATHER && c.rank != c.root)
+  if (is_rooted(k) && is_gather(k) && c.rank != c.root)
     ritems = 0;
-  if (k == SCATTER && c.rank != c.root)
+  if (is_scatter(k) && c.rank != c.root)
     sitems = 0;
   x.s = new_buffer(c.send, sitems, -1000000 - c.rank);
   x.r = new_buffer(c.recv, ritems, -2000000 - c.rank);
   fill(&x);
-  for (int i = 0; i < 4 * n; i++)
-    table[i] *= i < 2 * n ? c.send.units : c.recv.units;
+  convert_tables(&x);
   return x;
 }
 
-static void start(Run *x, MPI_Request *request)
+#define CALL(Name, name, ...)                                            \
+  (c->form == PLAIN         ? MPI_##Name(__VA_ARGS__, c->comm)           \
+   : c->form == NONBLOCKING ? MPI_I##name(__VA_ARGS__, c->comm, request) \
+                            : MPI_##Name##_init(__VA_ARGS__, c->comm, MPI_INFO_NULL, request))
+
+static int start(Run *x, MPI_Request *request)
 {
   const Call *c = &x->c;
   void *s = x->s.data, *r = x->r.data;
   if (uses_in_place(c))
-    *(c->coll == SCATTER ? &r : &s) = MPI_IN_PLACE;
-  int sn = x->scount[0], rn = x->rcount[0], root = c->root, status = MPI_SUCCESS;
+    *(is_scatter(c->coll) ? &r : &s) = MPI_IN_PLACE;
+  int sn = x->scount[0], rn = x->rcount[0], root = c->root;
   MPI_Datatype st = c->send.type, rt = c->recv.type;
-  MPI_Comm comm = c->comm;
   switch (c->coll) {
-  case BCAST: status = MPI_Bcast(r, rn, rt, root, comm); break;
-  case REDUCE: status = MPI_Reduce(s, r, rn, rt, c->op, root, comm); break;
-  case ALLREDUCE: status = MPI_Allreduce(s, r, rn, rt, c->op, comm); break;
-  case GATHER: status = MPI_Gather(s, sn, st, r, rn, rt, root, comm); break;
-  case SCATTER: status = MPI_Scatter(s, sn, st, r, rn, rt, root, comm); break;
-  case ALLGATHER: status = MPI_Allgather(s, sn, st, r, rn, rt, comm); break;
-  case ALLGATHERV: status = MPI_Allgatherv(s, sn, st, r, x->rcount, x->rdispl, rt, comm); break;
-  case ALLTOALL: status = MPI_Alltoall(s, sn, st, r, rn, rt, comm); break;
-  case ALLTOALLV: status = MPI_Alltoallv(s, x->scount, x->sdispl, st, r, x->rcount, x->rdispl, rt, comm); break;
-  case REDUCE_SCATTER: status = MPI_Reduce_scatter(s, r, x->scount, rt, c->op, comm); break;
-  case IREDUCE: status = MPI_Ireduce(s, r, rn, rt, c->op, root, comm, request); break;
-  case IBCAST: status = MPI_Ibcast(r, rn, rt, root, comm, request); break;
-  case IALLREDUCE: status = MPI_Iallreduce(s, r, rn, rt, c->op, comm, request); break;
+  case BCAST: return CALL(Bcast, bcast, r, rn, rt, root);
+  case REDUCE: return CALL(Reduce, reduce, s, r, rn, rt, c->op, root);
+  case GATHER: return CALL(Gather, gather, s, sn, st, r, rn, rt, root);
+  case GATHERV: return CALL(Gatherv, gatherv, s, sn, st, r, x->rcount, x->rdispl, rt, root);
+  case SCATTER: return CALL(Scatter, scatter, s, sn, st, r, rn, rt, root);
+  case SCATTERV: return CALL(Scatterv, scatterv, s, x->scount, x->sdispl, st, r, rn, rt, root);
+  case ALLREDUCE: return CALL(Allreduce, allreduce, s, r, rn, rt, c->op);
+  case SCAN: return CALL(Scan, scan, s, r, rn, rt, c->op);
+  case EXSCAN: return CALL(Exscan, exscan, s, r, rn, rt, c->op);
+  case REDUCE_SCATTER: return CALL(Reduce_scatter, reduce_scatter, s, r, x->scount, rt, c->op);
+  case REDUCE_SCATTER_BLOCK: return CALL(Reduce_scatter_block, reduce_scatter_block, s, r, rn, rt, c->op);
+  case ALLGATHER: return CALL(Allgather, allgather, s, sn, st, r, rn, rt);
+  case ALLGATHERV: return CALL(Allgatherv, allgatherv, s, sn, st, r, x->rcount, x->rdispl, rt);
+  case ALLTOALL: return CALL(Alltoall, alltoall, s, sn, st, r, rn, rt);
+  case ALLTOALLV: return CALL(Alltoallv, alltoallv, s, x->scount, x->sdispl, st, r, x->rcount, x->rdispl, rt);
+  default:
+    return CALL(Alltoallw, alltoallw, s, x->scount, x->sdispl, x->types, r, x->rcount, x->rdispl, x->types + c->size);
   }
-  if (status != MPI_SUCCESS)
-    fail(c, "call returned error %d", status);
 }
 
 static void finish(Run *x)
 {
   const Call *c = &x->c;
-  /* In-place reduce_scatter leaves the input beyond the result unspecified. */
-  int scratch = c->coll == REDUCE_SCATTER && c->in_place;
-  check(c, &x->r, "receive", offset(&c->recv, x->rcount[0], 0), scratch ? x->r.len - 2 * GUARD : 0);
+  /* In-place reduce_scatter leaves the input beyond the result unspecified, and exscan all of rank 0's result. */
+  int no_result = c->coll == EXSCAN && c->rank == 0,
+      unspecified = no_result || (is_reduce_scatter(c->coll) && c->in_place);
+  check(c, &x->r, "receive", no_result ? 0 : offset(&c->recv, x->rcount[0], 0), unspecified ? x->r.len - 2 * GUARD : 0);
   check(c, &x->s, "send", 0, 0);
   free(x->scount);
+  free(x->types);
+}
+
+/* A persistent call runs twice. */
+static void complete(const Call *c, MPI_Request *request)
+{
+  for (int round = 0; c->form == PERSISTENT && round < 2; round++) {
+    MPI_Start(request);
+    MPI_Wait(request, MPI_STATUS_IGNORE);
+  }
+  if (c->form == PERSISTENT)
+    MPI_Request_free(request);
+  MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
 /* Nobody may leave before rank `count % size` enters. That rank listens for a while
@@ -319,8 +374,12 @@ static void run_barrier(const Call *c)
   }
   if (early)
     fail(c, "another rank left the barrier before this one entered");
-  if (MPI_Barrier(c->comm) != MPI_SUCCESS)
+  MPI_Request request = MPI_REQUEST_NULL;
+  if ((c->form == PLAIN         ? MPI_Barrier(c->comm)
+       : c->form == NONBLOCKING ? MPI_Ibarrier(c->comm, &request)
+                                : MPI_Barrier_init(c->comm, MPI_INFO_NULL, &request)) != MPI_SUCCESS)
     fail(c, "call returned an error");
+  complete(c, &request);
   if (c->rank != late)
     MPI_Send(NULL, 0, MPI_INT, late, 0, c->side);
   for (int p = 0; c->rank == late && p < c->size; p++)
@@ -336,15 +395,16 @@ static void run(Call c, int count)
     run_barrier(&c);
     return;
   }
-  int n = is_nonblocking(c.coll) ? 2 : 1;
+  int n = c.form == NONBLOCKING ? 2 : 1;
   Run x[2];
   MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
   for (int i = 0; i < n; i++)
     x[i] = prepare(c);
   for (int i = 0; i < n; i++)
-    start(&x[i], &requests[i]);
+    if (start(&x[i], &requests[i]) != MPI_SUCCESS)
+      fail(&c, "call returned an error");
   while (n--) {
-    MPI_Wait(&requests[n], MPI_STATUS_IGNORE);
+    complete(&c, &requests[n]);
     finish(&x[n]);
   }
 }
@@ -354,11 +414,11 @@ static void run(Call c, int count)
 /* Small counts, then one beyond the usual eager and segment thresholds. */
 static void run_counts(Call c)
 {
-  int large = is_rooted(c.coll) || is_allreduce(c.coll) ? 70001 : 3001;
+  int large = is_rooted(c.coll) || c.coll == ALLREDUCE ? 70001 : 3001;
   if (!is_rooted(c.coll) && c.size > 40)
     large = large * 40 / c.size * 40 / c.size; /* work grows as size^2 */
-  int counts[] = {1, 7, 1000, large / c.send.ints | 1};
-  for (int i = 0; i < 4; i++)
+  int counts[] = {1, 7, small ? 67 : 1000, large / c.send.ints | 1};
+  for (int i = 0; i < (small ? 3 : 4); i++)
     run(c, counts[i]);
 }
 
@@ -391,6 +451,7 @@ static void case_subcomm(Call c)
   MPI_Comm_rank(c.comm, &c.rank);
   MPI_Comm_size(c.comm, &c.size);
   MPI_Comm_dup(c.comm, &c.side);
+  c.root %= c.size;
   run_counts(c);
   MPI_Comm_free(&c.side);
   MPI_Comm_free(&c.comm);
@@ -421,11 +482,11 @@ static void case_crosstalk(Call c)
 
 static void case_skew(Call c)
 {
-  for (int round = 0; round < 6; round++) {
+  for (int round = 0; round < (small ? 2 : 6); round++) {
     int place = round % 2 ? c.size - 1 - c.rank : (c.rank * 3 + round) % c.size;
     usleep((unsigned)(place % 16) * 500);
-    run(c, round % 3 ? 1000 : 7);
-    run(c, round % 3 ? 1000 : 7);
+    run(c, round % 3 ? (small ? 67 : 1000) : 7);
+    run(c, round % 3 ? (small ? 67 : 1000) : 7);
   }
 }
 
@@ -435,7 +496,9 @@ static int applies(int coll, int which)
     return is_rooted(coll);
   if (which == ORDER)
     return is_reduction(coll);
-  if (which == IN_PLACE && is_bcast(coll))
+  if (which == SPARSE)
+    return has_displacements(coll) || coll == REDUCE_SCATTER;
+  if (which == IN_PLACE && coll == BCAST)
     return 0;
   return coll != BARRIER || which == PLAIN || which >= SUBCOMM;
 }
@@ -443,6 +506,10 @@ static int applies(int coll, int which)
 static void run_case(Call c, int which)
 {
   c.in_place = which == IN_PLACE;
+  c.sparse = which == SPARSE;
+  c.form = which >= NONBLOCKING ? which : c.form;
+  if (which != PLAIN)
+    c.root = 1 % c.size;
   switch (which) {
   case ROOTS:
     run_counts(with_root(c, c.size - 1));
@@ -450,7 +517,12 @@ static void run_case(Call c, int which)
     break;
   case EMPTY: run(c, 0); break;
   case TYPES: case_types(c); break;
-  case ORDER: run_counts(with_types(c, matrix, matrix, matrix_product)); break;
+  case IN_PLACE:
+  case ORDER:
+    if (which == IN_PLACE)
+      run_counts(with_root(c, 0));
+    run_counts(is_reduction(c.coll) ? with_types(c, matrix, matrix, matrix_product) : c);
+    break;
   case SUBCOMM: case_subcomm(c); break;
   case CROSSTALK: case_crosstalk(c); break;
   case SKEW: case_skew(c); break;
@@ -516,11 +588,15 @@ int main(int argc, char **argv)
   Call c = {.comm = MPI_COMM_WORLD, .op = MPI_SUM};
   MPI_Comm_rank(c.comm, &c.rank);
   MPI_Comm_size(c.comm, &c.size);
-  c.coll = argc == 2 || argc == 3 ? find(argv[1], coll_names, NCOLLS) : -1;
+  small = argc > 1 && strcmp(argv[1], "--small") == 0;
+  argc -= small;
+  argv += small;
+  c.form = argc > 1 && *argv[1] == 'i' ? NONBLOCKING : PLAIN;
+  c.coll = argc == 2 || argc == 3 ? find(argv[1] + (c.form == NONBLOCKING), coll_names, NCOLLS) : -1;
   int only = argc == 3 ? find(argv[2], case_names, NCASES) : -1, wrong = 0;
   if (c.coll < 0 || (argc == 3 && (only < 0 || !applies(c.coll, only)))) {
     if (c.rank == 0)
-      fprintf(stderr, "usage: collcheck COLLECTIVE [CASE that applies to it]\n");
+      fprintf(stderr, "usage: collcheck [--small] COLLECTIVE [CASE that applies to it]\n");
     MPI_Finalize();
     return 2;
   }

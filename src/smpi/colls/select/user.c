@@ -1,0 +1,136 @@
+/* What a run's settings add to the catalogue: the user's algorithms and rules. */
+#include "base/hash.h"
+#include "base/text.h"
+#include "process/real.h"
+#include "smpi/colls/report.h"
+#include "smpi/colls/select/automatic.h"
+#include "smpi/colls/select/lua_rules.h"
+#include "smpi/colls/work.h"
+#include "smpi/core/milestone.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum { MOST_RULE_BYTES = 16 << 20 };
+
+static const LuaRules *lua_rules;
+
+/* A library that is opened here is not the program's, so the ranks share its globals. */
+static const void *load_symbol(const char *path, int flags, const char *symbol)
+{
+  void *library = REAL(dlopen)(path, RTLD_NOW | flags);
+  if (!library)
+    fatal("cannot load %s", dlerror());
+  return dlsym(library, symbol);
+}
+
+/* Each question is asked once, so that all ranks get one answer whatever the function does. */
+static const Rule *ask_lua(const Coll *c)
+{
+  static Map answers;
+  static const Rule none;
+  Facts facts = facts_of(c, false, true);
+  int64_t nodes = facts.numbers[FACT_NODES], bytes = facts.numbers[FACT_BYTES];
+  uint64_t key = hash_pair(hash_pair(c->collective, (uint64_t)bytes), (uint64_t)c->size << 32 | (uint64_t)nodes);
+  const Rule *answer = (const Rule *)(uintptr_t)map_get(&answers, key);
+  if (answer)
+    return answer == &none ? NULL : answer;
+  LuaChoice choice;
+  Place place = {settings.rules_file, 0};
+  const char *problem = lua_rules->choose(collective_table[c->collective].name, c->size, nodes, bytes, &choice);
+  if (problem)
+    fatal_at(place, "%s", problem);
+  if (choice.algorithm) {
+    Rule rule = rule_for(c->collective, choice.algorithm, place);
+    if (rule.algorithm && rule.algorithm->segment_bytes)
+      rule.segment_bytes = LESSER(choice.segment_bytes, UNSEGMENTED);
+    if (rule.algorithm && rule.algorithm->radix)
+      rule.radix = (int)LESSER(choice.radix, MOST_RADIX);
+    answer = xmemdup(&rule, sizeof rule);
+  }
+  map_put(&answers, key, (uintptr_t)(answer ? answer : &none));
+  return answer;
+}
+
+/* The program may bring a Lua of its own, which the module must not bind to; sanitizers cannot allow that. */
+static void open_lua(const char *text, const char *file)
+{
+  Dl_info runtime;
+  dladdr((const void *)&lua_rules, &runtime);
+  char *path =
+      xformat("%.*s" LUA_RULES_MODULE, (int)(basename(runtime.dli_fname) - runtime.dli_fname), runtime.dli_fname);
+  lua_rules =
+      load_symbol(path, dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") ? 0 : RTLD_DEEPBIND, LUA_RULES_SYMBOL);
+  free(path);
+  const char *problem = lua_rules->open(text, file);
+  if (problem)
+    fatal_at((Place){file, 0}, "%s", problem);
+  user_rules.choose = ask_lua;
+}
+
+/* Returns whether they may name the selector automatic. */
+static bool read_rules(const char *path)
+{
+  Place place = {path, 0};
+  FILE *file = fopen(path, "re");
+  char *memory = xmalloc(MOST_RULE_BYTES + 1);
+  size_t bytes = file ? fread(memory, 1, MOST_RULE_BYTES, file) : 0;
+  if (!file || ferror(file))
+    fatal_at(place, "cannot read the rules: %s", strerror(errno));
+  fclose(file);
+  memory[bytes] = '\0';
+  if (strlen(memory) < bytes || bytes == MOST_RULE_BYTES)
+    fatal_at(place, "rules must be UTF-8 text of less than %d MiB", MOST_RULE_BYTES >> 20);
+  const char *text = text_after(memory, "\xef\xbb\xbf") ? memory + 3 : memory, *extension = strrchr(path, '.');
+  if (extension && strcasecmp(extension, ".lua") == 0)
+    open_lua(text, path);
+  else if (isdigit((unsigned char)*rules_skip_space(text, &place)))
+    rules_read_open_mpi(&user_rules, text, path);
+  else
+    rules_read(&user_rules, text, path);
+  bool automatic = strstr(text, "automatic");
+  free(memory);
+  return automatic;
+}
+
+static const UserAlgorithm *load_algorithms(const char *given)
+{
+  char *path = xformat("%s%s", strchr(given, '/') ? "" : "./", given);
+  const UserAlgorithm *rows = load_symbol(path, 0, "sluice_algorithms_1");
+  if (!rows)
+    fatal("%s has no table of algorithms; list them with COLL_ALGORITHMS", given);
+  for (const UserAlgorithm *row = rows; row->algorithm.name; row++) {
+    const Algorithm *algorithm = &row->algorithm;
+    Rule taken;
+    if ((unsigned)row->collective >= COLLECTIVE_COUNT || !algorithm->run)
+      fatal("%s: the algorithm %s needs a collective and a function", given, algorithm->name);
+    if (rule_named(row->collective, algorithm->name, &taken))
+      fatal("%s: the name %s is taken", given, algorithm->name);
+    if (algorithm->fallback && !registry_find(row->collective, algorithm->fallback))
+      fatal("%s: %s falls back on %s, but there is none of that name", given, algorithm->name, algorithm->fallback);
+    registry_add(row->collective, algorithm);
+    inform("%s adds %s:%s", given, collective_table[row->collective].name, algorithm->name);
+  }
+  free(path);
+  return rows;
+}
+
+static void open_choices(void)
+{
+  const UserAlgorithm *rows = *settings.algorithm_library ? load_algorithms(settings.algorithm_library) : NULL;
+  bool automatic = *settings.rules_file && read_rules(settings.rules_file);
+  for (; rows && rows->algorithm.name && !*settings.rules_file; rows++)
+    selector_add(&user_rules, rows->collective, rule_for(rows->collective, rows->algorithm.name, (Place){0}));
+  for (const Setting *setting = setting_table; setting < setting_table + SETTING_COUNT; setting++)
+    automatic |= setting->traits & SETTING_PER_RANK && setting->given && strcmp(setting->given, "automatic") == 0;
+  work_open();
+  if (automatic)
+    automatic_open();
+  if (settings.algorithm_report)
+    report_open();
+}
+
+__attribute__((constructor)) static void subscribe(void) { milestone_subscribe(MILESTONE_START, open_choices); }
