@@ -197,7 +197,7 @@ static int reduction(Collective collective, const void *sendbuf, Operand result,
   Operand input = uniform(sendbuf, result.count, result.type);
   /* The first rank of an exclusive scan gets no result, though its input may lie in the result's buffer. */
   if ((collective == COLLECTIVE_reduce && !is_root(&c)) ||
-      (collective == COLLECTIVE_exscan && c.rank == 0 && sendbuf != MPI_IN_PLACE))
+      (collective == COLLECTIVE_exscan && c.rank == 0 && sendbuf != MPI_IN_PLACE && sendbuf != result.base))
     result.count = -1;
   return launch_unless(resolve_reduction(&c, input, result, op), &c, launch);
 }

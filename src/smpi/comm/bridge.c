@@ -32,7 +32,7 @@ Bridge bridge_request(Group *mine, int to, int64_t subject)
   letter_send(to, subject, (void *)&mine, sizeof(Group *));
   letter_receive(to, SUBJECT_BRIDGE, &bridge, sizeof bridge);
   if (bridge.error)
-    error_describe("the other side refused the connection");
+    error_describe("the two groups have a member in common");
   return bridge;
 }
 
@@ -43,14 +43,6 @@ Bridge bridge_grant(Group *mine, int from, int64_t subject)
   Bridge bridge = bridge_build(mine, theirs);
   letter_send(from, SUBJECT_BRIDGE, &bridge, sizeof bridge);
   return bridge;
-}
-
-void bridge_refuse_all(int64_t subject, int error)
-{
-  Group *theirs;
-  while (letter_is_waiting(subject))
-    letter_send(letter_receive(MPI_ANY_SOURCE, subject, (void *)&theirs, sizeof(Group *)), SUBJECT_BRIDGE,
-                &(Bridge){.error = error}, sizeof(Bridge));
 }
 
 Comm *bridge_cross(Bridge bridge, const Comm *local)

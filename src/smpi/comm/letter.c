@@ -18,5 +18,3 @@ int letter_receive(int from, int64_t subject, void *data, size_t bytes)
   transfer_wait(&receive);
   return receive.request.status.MPI_SOURCE;
 }
-
-bool letter_is_waiting(int64_t subject) { return message_find((Envelope){LETTER_CONTEXT, MPI_ANY_SOURCE, subject}); }

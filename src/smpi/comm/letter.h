@@ -2,7 +2,6 @@
  * not be in globals. These block, and may return with another rank's globals in place. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,5 +11,3 @@ enum { SUBJECT_GROUP, SUBJECT_BRIDGE, SUBJECT_PORTS };
 void letter_send(int to, int64_t subject, const void *data, size_t bytes);
 /* `from` may be MPI_ANY_SOURCE. Returns the sender. */
 int letter_receive(int from, int64_t subject, void *data, size_t bytes);
-/* Whether one has been sent to the current rank. */
-bool letter_is_waiting(int64_t subject);

@@ -31,6 +31,11 @@ void object_unregister(Object *object)
 {
   uint32_t index = (uint32_t)object->handle & ((1U << OBJECT_INDEX_BITS) - 1);
   object_table.items[index] = NULL;
+  /* MPICH gives a freed datatype's handle to the next one, and there are programs that work only because it does. */
+  if (object_kind(object->handle) == OBJECT_DATATYPE) {
+    VECTOR_PUSH(free_indices, index);
+    return;
+  }
   if (resting[oldest_resting])
     VECTOR_PUSH(free_indices, resting[oldest_resting] - 1);
   resting[oldest_resting++] = index + 1;

@@ -66,7 +66,7 @@ static void move_scattered_piece(void *state, int64_t offset, int64_t bytes)
 
 static inline void move(const Globals *owner, Buffer buffer, char *stream, bool packing)
 {
-  if (buffer.bytes == 0 || buffer.type->hollow)
+  if (buffer.bytes == 0 || buffer_is_blank(buffer))
     return;
   if (!buffer_locate(owner, &buffer)) {
     buffer_visit(buffer, move_scattered_piece, &(Scattered){owner, buffer.base, stream, packing});
@@ -92,7 +92,7 @@ void buffer_unpack(const Globals *owner, Buffer buffer, const void *stream)
 void buffer_copy(const Globals *to_owner, Buffer to, const Globals *from_owner, Buffer from)
 {
   to.bytes = from.bytes = LESSER(to.bytes, from.bytes);
-  if (to.bytes == 0 || to.type->hollow || from.type->hollow)
+  if (to.bytes == 0 || buffer_is_blank(to) || buffer_is_blank(from))
     return;
   if (from.type->dense && buffer_locate(from_owner, &from)) {
     buffer_unpack(to_owner, to, buffer_start(from));

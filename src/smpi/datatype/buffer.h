@@ -2,6 +2,7 @@
  * the same byte even when their datatypes differ. */
 #pragma once
 
+#include "process/folded.h"
 #include "process/globals.h"
 #include "smpi/datatype/datatype.h"
 
@@ -23,6 +24,9 @@ static inline Buffer buffer_of(const void *base, MPI_Count count, Datatype *type
 static inline Buffer buffer_of_bytes(const void *base, int64_t bytes) { return buffer_of(base, bytes, byte_type()); }
 static inline Buffer buffer_empty(void) { return buffer_of_bytes(NULL, 0); }
 static inline Buffer buffer_hollow(int64_t bytes) { return buffer_of(NULL, bytes, datatype_hollow(MPI_BYTE)); }
+
+/* Its contents do not matter, so nothing is copied or computed. */
+static inline bool buffer_is_blank(Buffer buffer) { return buffer.type->hollow || folded_wholly(buffer.base); }
 
 /* At most `bytes` of it, from `offset` on. */
 static inline Buffer buffer_window(Buffer buffer, int64_t offset, int64_t bytes)
@@ -66,7 +70,8 @@ static inline int buffer_resolve(const void *base, MPI_Count count, MPI_Datatype
   Datatype *type;
   int64_t bytes;
   TRY(check_not_negative(count, MPI_ERR_COUNT, "the count"));
-  TRY(datatype_resolve(handle, &type));
+  /* As in MPICH, an empty buffer may go without a datatype. */
+  TRY(datatype_resolve(UNLIKELY(count == 0 && handle == MPI_DATATYPE_NULL) ? MPI_BYTE : handle, &type));
   if (UNLIKELY(!type->committed))
     return FAIL(MPI_ERR_TYPE, "the datatype is not committed");
   if (UNLIKELY(__builtin_mul_overflow(count, type->size, &bytes)))

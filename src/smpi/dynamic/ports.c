@@ -1,5 +1,6 @@
 /* Ports, and the names under which they are published. They reach no further than the simulation. */
 #include "base/text.h"
+#include "kernel/event.h"
 #include "smpi/calls/communicators.h"
 #include "smpi/calls/processes.h"
 #include "smpi/colls/internal.h"
@@ -14,44 +15,57 @@
 
 #define PORT_PREFIX "sluice-port-"
 
-enum { CLOSED = -1 };
+enum { USUAL_TIMEOUT_SECONDS = 180 };
 
-static VECTOR(int) port_owners; /* by the port's number */
+typedef struct {
+  int64_t subject;
+  int owner;
+  bool open, accepting;
+  List callers; /* that wait for the owner to accept */
+} Port;
 
-static int find_port(const char *name, int *port)
+typedef struct {
+  ListNode node;
+  Rank *rank;
+} Caller;
+
+static VECTOR(Port *) ports;
+
+static int find_port(const char *name, Port **port)
 {
   TRY(check_pointer(name, "port_name"));
   const char *digits = text_after(name, PORT_PREFIX);
   long long number;
-  if (!digits || !text_to_integer(digits, 0, (long long)port_owners.count - 1, &number) ||
-      port_owners.items[number] == CLOSED)
+  if (!digits || !text_to_integer(digits, 0, (long long)ports.count - 1, &number) || !ports.items[number]->open)
     return FAIL(MPI_ERR_PORT, "'%s' is not an open port of this simulation", name);
-  *port = (int)number;
+  *port = ports.items[number];
   return MPI_SUCCESS;
 }
 
-static int find_own_port(const char *name, int *port)
+static int find_own_port(const char *name, Port **port)
 {
   TRY(find_port(name, port));
-  return port_owners.items[*port] == process_current()->id
-             ? MPI_SUCCESS
-             : FAIL(MPI_ERR_PORT, "another rank opened the port '%s'", name);
+  return (*port)->owner == process_current()->id ? MPI_SUCCESS
+                                                 : FAIL(MPI_ERR_PORT, "another rank opened the port '%s'", name);
 }
 
 int mpi_open_port(Info *info, char *port_name)
 {
   (void)info;
-  snprintf(port_name, MPI_MAX_PORT_NAME, PORT_PREFIX "%zu", port_owners.count);
-  VECTOR_PUSH(port_owners, process_current()->id);
+  Port *port = xmalloc(sizeof *port);
+  *port = (Port){.subject = SUBJECT_PORTS + (int64_t)ports.count, .owner = process_current()->id, .open = true};
+  snprintf(port_name, MPI_MAX_PORT_NAME, PORT_PREFIX "%zu", ports.count);
+  VECTOR_PUSH(ports, port);
   return MPI_SUCCESS;
 }
 
 int mpi_close_port(const char *port_name)
 {
-  int port;
+  Port *port;
   TRY(find_own_port(port_name, &port));
-  port_owners.items[port] = CLOSED;
-  bridge_refuse_all(SUBJECT_PORTS + (int64_t)port, MPI_ERR_PORT);
+  port->open = false;
+  LIST_FOR_EACH (node, port->callers)
+    rank_notify(CONTAINER_OF(node, Caller, node)->rank);
   return MPI_SUCCESS;
 }
 
@@ -60,20 +74,46 @@ int mpi_comm_accept(const char *port_name, MPI_Info info, int root, Comm *comm, 
   (void)info;
   TRY(comm_check_member(comm, root, MPI_ERR_ROOT));
   Bridge bridge = {0};
-  int port;
-  if (comm->rank == root && !(bridge.error = find_own_port(port_name, &port)))
-    bridge = bridge_grant(comm->group, MPI_ANY_SOURCE, SUBJECT_PORTS + (int64_t)port);
+  Port *port;
+  if (comm->rank == root && !(bridge.error = find_own_port(port_name, &port))) {
+    port->accepting = true;
+    if (port->callers.first)
+      rank_notify(CONTAINER_OF(port->callers.first, Caller, node)->rank);
+    bridge = bridge_grant(comm->group, MPI_ANY_SOURCE, port->subject);
+  }
   return bridge_announce(comm, root, bridge, newcomm);
+}
+
+/* Waits until the port's owner accepts, and takes that turn. */
+static int reach_port(const char *name, MPI_Info handle, Port **reached)
+{
+  Info *info;
+  TRY(info_resolve_or_null(handle, &info));
+  TRY(find_port(name, reached));
+  Port *port = *reached;
+  long long timeout = USUAL_TIMEOUT_SECONDS;
+  if (info_get(info, "timeout") && !text_to_integer(info_get(info, "timeout"), 0, INT_MAX, &timeout))
+    return FAIL(MPI_ERR_INFO_VALUE, "the timeout must be a whole number of seconds");
+  double deadline = clock_now + (double)timeout;
+  Caller caller = {.rank = rank_current()};
+  list_append(&port->callers, &caller.node);
+  while (port->open && !port->accepting && deadline - clock_now > settings.precision)
+    rank_await_news(caller.rank, deadline - clock_now);
+  list_remove(&port->callers, &caller.node);
+  if (!port->accepting)
+    return port->open ? FAIL(MPI_ERR_PORT, "nobody accepted the connection within %lld s", timeout)
+                      : FAIL(MPI_ERR_PORT, "the port has been closed");
+  port->accepting = false;
+  return MPI_SUCCESS;
 }
 
 int mpi_comm_connect(const char *port_name, MPI_Info info, int root, Comm *comm, MPI_Comm *newcomm)
 {
-  (void)info;
   TRY(comm_check_member(comm, root, MPI_ERR_ROOT));
   Bridge bridge = {0};
-  int port;
-  if (comm->rank == root && !(bridge.error = find_port(port_name, &port)))
-    bridge = bridge_request(comm->group, port_owners.items[port], SUBJECT_PORTS + (int64_t)port);
+  Port *port;
+  if (comm->rank == root && !(bridge.error = reach_port(port_name, info, &port)))
+    bridge = bridge_request(comm->group, port->owner, port->subject);
   return bridge_announce(comm, root, bridge, newcomm);
 }
 

@@ -1,6 +1,7 @@
 /* The names and attributes of communicators and datatypes. */
 #include "smpi/calls/attributes.h"
 #include "smpi/environment/rank_state.h"
+#include "smpi/environment/simulation.h"
 #include "smpi/p2p/endpoint.h"
 
 int MPIR_Dup_fn(int handle, int keyval, void *extra_state, void *value_in, void *value_out, int *flag)
@@ -26,7 +27,9 @@ int mpi_comm_set_attr(Comm *comm, int comm_keyval, void *attribute_val, Attribut
   return attribute_set(comm->object.handle, comm_keyval, form, attribute_val);
 }
 
-/* NULL for any other key. */
+static int unset;
+
+/* NULL for any other key. Spawned ranks can share hosts, so a universe with no spare slot has no size to tell. */
 static int *predefined_attribute(int keyval)
 {
   static int tag_bound = TAG_UPPER_BOUND, no_host = MPI_PROC_NULL, any_rank = MPI_ANY_SOURCE, yes = 1, universe;
@@ -37,8 +40,8 @@ static int *predefined_attribute(int keyval)
   case MPI_IO: return &any_rank;
   case MPI_WTIME_IS_GLOBAL: return &yes;
   case MPI_UNIVERSE_SIZE:
-    universe = GREATER(universe, GREATER(rank->world->group->size, (int)platform_host_count(processes_platform())));
-    return &universe;
+    universe = simulation_slot_count();
+    return universe > rank->world->group->size ? &universe : &unset;
   case MPI_LASTUSEDCODE:
     rank_environment(rank)->last_error_code = MPI_ERR_LASTCODE + (int)rank_environment(rank)->added_errors.count;
     return &rank->environment->last_error_code;
@@ -55,8 +58,9 @@ int mpi_comm_get_attr(Comm *comm, int comm_keyval, void *attribute_val, int *fla
   int *value = predefined_attribute(fortran_key ? (int)((unsigned)comm_keyval - 1) : comm_keyval);
   if (!value)
     return attribute_get(comm->object.handle, comm_keyval, form, attribute_val, flag);
-  *(void **)attribute_val = form == ATTRIBUTE_POINTER ? value : (void *)(intptr_t)*value;
-  *flag = true;
+  *flag = value != &unset;
+  if (*flag)
+    *(void **)attribute_val = form == ATTRIBUTE_POINTER ? value : (void *)(intptr_t)*value;
   return MPI_SUCCESS;
 }
 

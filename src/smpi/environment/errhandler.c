@@ -12,7 +12,9 @@ static Errhandler predefined[] = {{.object.handle = MPI_ERRORS_ARE_FATAL},
                                   {.object.handle = ERRORS_THROW_EXCEPTIONS},
                                   {.object.handle = MPI_ERRORS_ABORT}};
 
-Errhandler *errhandler_default(void) { return &predefined[0]; }
+static Errhandler never_set = {.object.handle = MPI_ERRORS_ARE_FATAL};
+
+Errhandler *errhandler_default(void) { return &never_set; }
 
 Errhandler *errhandler_returning(void) { return &predefined[1]; }
 
@@ -53,7 +55,7 @@ int errhandler_resolve(MPI_Errhandler handle, Errhandler **handler)
                   : FAIL(MPI_ERR_ARG, "the error handler %#x is null, freed or invalid", (unsigned)handle);
 }
 
-int errhandler_invoke(const Errhandler *handler, void *handle, int error)
+static int run_handler(const Errhandler *handler, void *handle, int error)
 {
   const Call *call = call_current();
   RankEnvironment *environment = rank_environment(call->rank);
@@ -74,16 +76,23 @@ int errhandler_invoke(const Errhandler *handler, void *handle, int error)
   return error;
 }
 
+int errhandler_invoke(const Errhandler *handler, void *handle, int error)
+{
+  const Comm *world = rank_current()->world;
+  return handler == &never_set && world ? run_handler(world->errhandler, &(MPI_Comm){MPI_COMM_WORLD}, error)
+                                        : run_handler(handler, handle, error);
+}
+
 int errhandler_call(const Errhandler *handler, void *handle, int error)
 {
-  errhandler_invoke(handler, handle, FAIL(error, "the program raised the error %d", error));
+  run_handler(handler, handle, FAIL(error, "the program raised the error %d", error));
   return MPI_SUCCESS;
 }
 
 /* MPI 4.0 gives such errors to MPI_COMM_SELF; programs from before it expect them on MPI_COMM_WORLD. */
 static Comm *default_scope(const Rank *rank)
 {
-  return rank->self && rank->self->errhandler != errhandler_default() ? rank->self : rank->world;
+  return rank->self && rank->self->errhandler->object.handle != MPI_ERRORS_ARE_FATAL ? rank->self : rank->world;
 }
 
 int comm_raise(Comm *comm, int error)

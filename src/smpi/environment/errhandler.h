@@ -13,7 +13,7 @@ struct Errhandler {
   void (*proxy)(const Errhandler *handler, void *handle, int *error);
 };
 
-/* MPI_ERRORS_ARE_FATAL. */
+/* Reads as MPI_ERRORS_ARE_FATAL. As in MPICH, it passes errors on to the handler of MPI_COMM_WORLD. */
 Errhandler *errhandler_default(void);
 /* MPI_ERRORS_RETURN. */
 Errhandler *errhandler_returning(void);

@@ -1,5 +1,6 @@
 #include "smpi/environment/lifecycle.h"
 
+#include "process/threads.h"
 #include "smpi/calls/environment.h"
 #include "smpi/colls/internal.h"
 #include "smpi/core/call.h"
@@ -105,7 +106,7 @@ int mpi_query_thread(int *provided)
 
 int mpi_is_thread_main(int *flag)
 {
-  *flag = actor_current == &process_current()->actor;
+  *flag = !thread_is_secondary();
   return MPI_SUCCESS;
 }
 

@@ -84,8 +84,8 @@ int mpi_session_get_nth_pset(Session *session, Info *info, int n, int *pset_len,
 
 static int find_pset(const char *name, Group **group)
 {
-  bool world = strcmp(name, psets[0]) == 0;
-  if (!world && strcmp(name, psets[1]) != 0)
+  bool world = strcasecmp(name, psets[0]) == 0;
+  if (!world && strcasecmp(name, psets[1]) != 0)
     return FAIL(MPI_ERR_ARG, "there is no process set '%s'", name);
   *group = world ? group_retain(rank_current()->world->group) : group_of_range(process_current()->id, 1, 1);
   return MPI_SUCCESS;

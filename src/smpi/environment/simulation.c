@@ -34,6 +34,11 @@ static bool rank_ended(Process *process, int status)
 
 HostId simulation_next_host(void) { return job_host(running_job, (int)rank_table.count); }
 
+int simulation_slot_count(void)
+{
+  return (int)(running_job->slots.count ? running_job->slots.count : platform_host_count(running_job->platform));
+}
+
 int simulation_run(const Job *job, Program program)
 {
   running_job = job;

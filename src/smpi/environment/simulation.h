@@ -12,3 +12,5 @@ int simulation_run(const Job *job, Program program);
 
 /* Where the next rank goes: spawned ones carry on down the hostfile. */
 HostId simulation_next_host(void);
+/* Those of the hostfile, or else one for each host. */
+int simulation_slot_count(void);

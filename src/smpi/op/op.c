@@ -58,7 +58,7 @@ static char *array_start(Buffer array) { return array.type->dense ? buffer_start
 
 void op_apply(const Op *op, Globals *owner, Buffer in, Buffer inout)
 {
-  if (in.bytes == 0 || in.type->hollow || inout.type->hollow)
+  if (in.bytes == 0 || buffer_is_blank(in) || buffer_is_blank(inout))
     return;
   if (!op->name) {
     globals_activate(owner);

@@ -28,8 +28,9 @@ static bool power_reaches(int64_t base, int exponent, int64_t wanted)
 static void try_factors(Search *search, int placed, int rest)
 {
   if (placed == search->count) {
-    if (search->trial[0] - search->trial[placed - 1] <= search->spread) {
-      search->spread = search->trial[0] - search->trial[placed - 1];
+    int spread = search->trial[0] - search->trial[placed - 1];
+    if (spread < search->spread || (spread == search->spread && search->trial[0] > search->best[0])) {
+      search->spread = spread;
       memcpy(search->best, search->trial, sizeof search->best);
     }
     return;

@@ -33,6 +33,7 @@ static Neighbors neighbors_of(const Shape *graph, int rank)
 int mpi_graph_create(Comm *comm_old, int nnodes, const int *indx, const int *edges, int reorder, MPI_Comm *comm_graph)
 {
   (void)reorder;
+  *comm_graph = MPI_COMM_NULL;
   TRY(check_graph(comm_old, nnodes, indx, edges));
   Comm *comm = comm_of_first(comm_old, nnodes);
   *comm_graph = comm_handle(comm);

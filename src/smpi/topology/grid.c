@@ -73,6 +73,7 @@ int mpi_cart_create(Comm *comm_old, int ndims, const int *dims, const int *perio
 {
   (void)reorder;
   int points;
+  *comm_cart = MPI_COMM_NULL;
   TRY(count_points(comm_old, ndims, dims, &points));
   Comm *comm = comm_of_first(comm_old, points);
   if (comm)
