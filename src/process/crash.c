@@ -2,25 +2,90 @@
 
 #include "base/diag.h"
 #include "kernel/event.h"
+#include "process/console.h"
 #include "process/process.h"
+#include "process/symbols.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
+#include <ucontext.h>
 
-enum { SIGNAL_STACK_BYTES = 256 << 10 };
+enum { SIGNAL_STACK_BYTES = 256 << 10, MOST_FRAMES = 100, MOST_LINES = 16 };
 
-/* The signal is delivered again on return, with its default action, so the exit status and core file are its own. */
+void (*crash_details)(void);
+
+static int fatal_signal;
+
+static const void *interrupted_instruction(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+  return (const void *)context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+  return (const void *)context->uc_mcontext.pc;
+#else
+  (void)context;
+  return NULL;
+#endif
+}
+
+void crash_print_backtrace(const void *context)
+{
+  const void *sites[MOST_FRAMES];
+  int count = symbols_backtrace(interrupted_instruction(context), sites, MOST_FRAMES);
+  for (int first = 0, end, lines = 0; first < count && lines++ < MOST_LINES; first = end) {
+    for (end = first + 1; end < count && sites[end] == sites[first];)
+      end++;
+    const Location *location = symbols_locate(sites[first]);
+    inform("  in %s at %s%s", *location->function ? location->function : "an unnamed function", location->place,
+           end - first > 1 ? ", again and again" : "");
+  }
+}
+
+static void die_of_signal(void)
+{
+  if (!fatal_signal)
+    return;
+  fflush(NULL);
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, fatal_signal);
+  sigaction(fatal_signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  sigprocmask(SIG_UNBLOCK, &set, NULL);
+  raise(fatal_signal);
+}
+
+void crash_end(int signal)
+{
+  fatal_signal = signal;
+  terminate(128 + signal);
+}
+
+/* A second fault, in a report on memory that the program has wrecked, ends the run at once with the same signal. */
 static void report(int signal, siginfo_t *information, void *context)
 {
-  (void)context;
   const Process *process = process_current();
-  if (process && signal == SIGSEGV && stack_guards(actor_current->stack, information->si_addr))
+  if (!process || process_is_forked) {
+    raise(signal);
+    return;
+  }
+  console_finish();
+  if (signal == SIGSEGV && stack_guards(actor_current->stack, information->si_addr))
     inform("error: rank %d overflowed its stack of %zu KiB; raise it with --cfg=contexts/stack-size:KIB", process->id,
            actor_current->stack.bytes >> 10);
-  else if (process)
+  else if ((signal == SIGSEGV || signal == SIGBUS) && information->si_code > 0)
+    inform("error: rank %d crashed at %.9g s: %s, at the address %#lx", process->id, clock_now, strsignal(signal),
+           (uintptr_t)information->si_addr);
+  else
     inform("error: rank %d crashed at %.9g s: %s", process->id, clock_now, strsignal(signal));
-  raise(signal);
+  if (crash_details)
+    crash_details();
+  crash_print_backtrace(context);
+  crash_end(signal);
 }
+
+/* Finishers run newest first, so one that is registered this early leaves the others their turn. */
+__attribute__((constructor(101))) static void prepare_to_die_last(void) { at_termination(die_of_signal); }
 
 void crashes_report(void)
 {

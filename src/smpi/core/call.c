@@ -1,15 +1,33 @@
 #include "smpi/core/call.h"
 
+#include "process/symbols.h"
+
+#include <string.h>
+
 Rank rank_before_start = {.settings = &settings};
 
-Rank *call_admit(const CallInfo *info)
+Rank *call_admit(const CallInfo *info, const void *site)
 {
   Rank *rank = rank_current();
   if (rank)
-    fatal("rank %d called %s %s", rank->process.id, info->name,
-          rank->stage == STAGE_FRESH ? "before MPI_Init" : "after MPI_Finalize");
+    fatal("rank %d called %s %s%s", rank->process.id, info->name,
+          rank->stage == STAGE_FRESH ? "before MPI_Init" : "after MPI_Finalize",
+          symbols_at(rank->binding_site ? rank->binding_site : site));
   if (!info->anytime)
     fatal("a library called %s while it was being loaded, before any rank had started", info->name);
   actor_current->owner = &rank_before_start;
   return &rank_before_start;
+}
+
+void call_admit_thread(const CallInfo *info)
+{
+  static const char *const inquiries[] = {
+      "MPI_Abort",       "MPI_Comm_rank",      "MPI_Comm_size",    "MPI_Finalized", "MPI_Get_processor_name",
+      "MPI_Initialized", "MPI_Is_thread_main", "MPI_Query_thread", "MPI_Wtick",     "MPI_Wtime",
+  };
+  for (size_t i = 0; rank_current() && i < LENGTH(inquiries); i++)
+    if (strcmp(info->name, inquiries[i]) == 0)
+      return;
+  fatal("rank %d called %s on a thread other than its first; the most that is provided is MPI_THREAD_FUNNELED",
+        rank_current() ? rank_current()->process.id : 0, info->name);
 }

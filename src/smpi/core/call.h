@@ -25,20 +25,29 @@ struct Call {
   Call *outer; /* when a callback makes it */
   Rank *rank;
   Comm *blamed; /* its error goes to this communicator's handler, in place of the default */
+  UserState user;
   bool timing;
 };
 
 /* Stands in while no rank runs, for calls from the initializers that the loader runs. */
 extern Rank rank_before_start;
 
-Rank *call_admit(const CallInfo *info) COLD;
+Rank *call_admit(const CallInfo *info, const void *site) COLD;
+/* Ends the run unless the call is one that a rank's other threads may make. */
+void call_admit_thread(const CallInfo *info) COLD;
 
 static inline void call_enter_with(Call *call, const CallInfo *info, const void *site, const int64_t *arguments)
 {
+  UserState user = user_suspend();
+  if (UNLIKELY(user & USER_IS_SECONDARY)) {
+    call_admit_thread(info);
+    *call = (Call){.info = info, .rank = rank_current(), .user = user};
+    return;
+  }
   Rank *rank = rank_current();
   if (UNLIKELY(!rank || (!info->anytime && rank->stage != STAGE_INITIALIZED)))
-    rank = call_admit(info);
-  *call = (Call){.info = info, .site = site, .arguments = arguments, .outer = rank->call, .rank = rank};
+    rank = call_admit(info, site);
+  *call = (Call){.info = info, .site = site, .arguments = arguments, .outer = rank->call, .rank = rank, .user = user};
   if (compute_pause()) {
     call->timing = true;
     globals_activate(rank_globals(rank));
@@ -54,12 +63,15 @@ static inline void call_enter(Call *call, const CallInfo *info, const void *site
 
 static inline void call_leave(Call *call)
 {
+  if (UNLIKELY(call->user & USER_IS_SECONDARY))
+    return;
   OBSERVE(call_left, call);
   call->rank->call = call->outer;
   if (UNLIKELY(call->rank == &rank_before_start))
     actor_current->owner = NULL;
   else
     compute_resume(&call->rank->process, call->timing);
+  user_restore(call->user);
 }
 
 /* The binding of another language puts these round its C calls, so that reports name the line that called it. */

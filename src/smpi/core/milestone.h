@@ -10,3 +10,9 @@ typedef enum {
 
 void milestone_subscribe(Milestone milestone, void (*reached)(void));
 void milestone_reach(Milestone milestone);
+
+/* AT_MILESTONE(MILESTONE_END, name) { ... } defines a function and subscribes it, in a file of `runtime_sources`. */
+#define AT_MILESTONE(milestone, name)                                                                       \
+  static void name(void);                                                                                   \
+  __attribute__((constructor)) static void subscribe_##name(void) { milestone_subscribe(milestone, name); } \
+  static void name(void)

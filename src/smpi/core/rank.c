@@ -11,6 +11,7 @@ typedef struct {
 } Listener;
 
 RankTable rank_table;
+uint64_t messages_sent;
 
 static Piecewise host_delays(HostId host, const char *key, const SettingCurve *setting)
 {

@@ -45,6 +45,7 @@ typedef struct Rank {
 
 typedef VECTOR(Rank *) RankTable;
 extern RankTable rank_table;
+extern uint64_t messages_sent; /* by all of them */
 
 static inline Rank *rank_current(void) { return (Rank *)process_current(); }
 static inline Rank *rank_with_id(int id) { return rank_table.items[id]; }

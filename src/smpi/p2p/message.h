@@ -28,8 +28,6 @@ struct Message {
   MessageNotes notes[]; /* one, if it is observed */
 };
 
-extern uint64_t messages_sent; /* by all ranks */
-
 /* Whether the program sent it with a point-to-point call. */
 static inline bool envelope_is_users(Envelope envelope)
 {

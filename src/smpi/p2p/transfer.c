@@ -11,8 +11,6 @@
 
 enum { ENVELOPE_BYTES = 16 };
 
-uint64_t messages_sent;
-
 static int collect_request(Request *request) { return transfer_collect((Transfer *)request); }
 
 const RequestClass transfer_class = {.collect = collect_request};

@@ -1,0 +1,138 @@
+#include "smpi/diagnosis/arguments.h"
+
+#include "base/hash.h"
+#include "process/symbols.h"
+#include "smpi/comm/comm.h"
+#include "smpi/op/op.h"
+
+enum { MOST_STRING_BYTES = 60 };
+
+Argument call_argument(const Call *call, int index)
+{
+  const char *text = call->info->name;
+  for (int i = 0; i <= index; i++)
+    text += strlen(text) + 1;
+  return (Argument){(ArgumentForm)text[0], text + 1, call->arguments[index]};
+}
+
+bool call_find_argument(const Call *call, ArgumentForm form, int64_t *value)
+{
+  for (int i = 0; i < call->info->argument_count; i++) {
+    Argument argument = call_argument(call, i);
+    *value = argument.value;
+    if (argument.form == form)
+      return true;
+  }
+  return false;
+}
+
+static const Comm *find_comm(const Rank *rank, MPI_Comm handle)
+{
+  return handle == MPI_COMM_WORLD  ? rank->world
+         : handle == MPI_COMM_SELF ? rank->self
+                                   : object_find(handle, OBJECT_COMM);
+}
+
+const Comm *call_comm(const Call *call)
+{
+  int64_t handle;
+  return call_find_argument(call, ARGUMENT_COMM, &handle) ? find_comm(call->rank, (int)handle) : NULL;
+}
+
+uint64_t argument_meaning(const Rank *rank, Argument argument)
+{
+  int handle = (int)argument.value;
+  const Comm *comm = argument.form == ARGUMENT_COMM ? object_find(handle, OBJECT_COMM) : NULL;
+  const Datatype *type = argument.form == ARGUMENT_DATATYPE ? object_find(handle, OBJECT_DATATYPE) : NULL;
+  if (comm && comm != rank->world)
+    return hash_pair(comm->context, (uint64_t)comm->group->size);
+  if (type)
+    return hash_pair(0, (uint64_t)type->size);
+  bool own = argument.form == ARGUMENT_HANDLE || (argument.form == ARGUMENT_OP && object_find(handle, OBJECT_OP));
+  return own ? 0 : (uint64_t)argument.value;
+}
+
+static const char *constant_name(Argument argument)
+{
+#define NAME_IF(wanted_form, constant)                                \
+  if (argument.form == (wanted_form) && argument.value == (constant)) \
+  return #constant
+  NAME_IF(ARGUMENT_PEER, MPI_ANY_SOURCE);
+  NAME_IF(ARGUMENT_PEER, MPI_PROC_NULL);
+  NAME_IF(ARGUMENT_ROOT, MPI_ROOT);
+  NAME_IF(ARGUMENT_TAG, MPI_ANY_TAG);
+  NAME_IF(ARGUMENT_COMM, MPI_COMM_WORLD);
+  NAME_IF(ARGUMENT_COMM, MPI_COMM_SELF);
+  NAME_IF(ARGUMENT_COMM, MPI_COMM_NULL);
+  NAME_IF(ARGUMENT_DATATYPE, MPI_DATATYPE_NULL);
+  NAME_IF(ARGUMENT_OP, MPI_OP_NULL);
+  NAME_IF(ARGUMENT_HANDLE, MPI_INFO_NULL);
+  NAME_IF(ARGUMENT_HANDLE, MPI_GROUP_NULL);
+  NAME_IF(ARGUMENT_HANDLE, MPI_WIN_NULL);
+  return NULL;
+}
+
+static void print_string(FILE *stream, Rank *rank, const char *text)
+{
+  size_t bytes = MOST_STRING_BYTES;
+  if (!text) {
+    fputs("NULL", stream);
+    return;
+  }
+  text = globals_locate(rank_globals(rank), text, &bytes);
+  fprintf(stream, "\"%.*s\"", (int)bytes, text);
+}
+
+static const Op *find_op(MPI_Op handle)
+{
+  Op *op;
+  return op_resolve(handle, &op) == MPI_SUCCESS ? op : NULL;
+}
+
+/* False when it is no handle of a live object that there is more to say about. */
+static bool print_object(FILE *stream, const Rank *rank, Argument argument)
+{
+  int handle = (int)argument.value;
+  const Comm *comm = argument.form == ARGUMENT_COMM ? find_comm(rank, handle) : NULL;
+  const Datatype *type = argument.form == ARGUMENT_DATATYPE ? datatype_find(handle) : NULL;
+  const Op *op = argument.form == ARGUMENT_OP ? find_op(handle) : NULL;
+  if (comm)
+    fprintf(stream, "<%d rank%s>", comm->group->size, comm->group->size == 1 ? "" : "s");
+  else if (type && datatype_is_predefined(type) && type->name)
+    fputs(type->name, stream);
+  else if (type)
+    fprintf(stream, "<%ld bytes>", type->size);
+  else if (op)
+    fputs(op->name ? op->name : "<user-defined>", stream);
+  return comm || type || op;
+}
+
+static void print_value(FILE *stream, Rank *rank, Argument argument)
+{
+  const char *name = constant_name(argument);
+  if (name)
+    fputs(name, stream);
+  else if (argument.form == ARGUMENT_STRING)
+    print_string(stream, rank, (const char *)argument.value);
+  else if (strchr((char[]){ARGUMENT_INTEGER, ARGUMENT_PEER, ARGUMENT_ROOT, ARGUMENT_TAG, 0}, (int)argument.form))
+    fprintf(stream, "%ld", argument.value);
+  else if (!print_object(stream, rank, argument))
+    fprintf(stream, "%#x", (unsigned)argument.value);
+}
+
+void call_print(FILE *stream, const Call *call, char *const *texts)
+{
+  fputs(call->info->name, stream);
+  int printed = 0;
+  for (int i = 0; i < call->info->argument_count; i++) {
+    Argument argument = call_argument(call, i);
+    if (argument.form == ARGUMENT_NEW_HANDLE || argument.form == ARGUMENT_UPDATED_HANDLE)
+      continue;
+    fprintf(stream, "%s%s=", printed++ ? ", " : "(", argument.name);
+    if (texts && texts[i])
+      fputs(texts[i], stream);
+    else
+      print_value(stream, call->rank, argument);
+  }
+  fprintf(stream, "%s%s", printed ? ")" : "", symbols_at(call_site(call)));
+}

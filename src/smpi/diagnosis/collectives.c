@@ -1,0 +1,117 @@
+/* Checks that the ranks of a communicator make the same collective calls. The first to make a call leaves a record of
+ * it, and the last takes that away. */
+#include "base/hash.h"
+#include "base/pool.h"
+#include "smpi/colls/registry.h"
+#include "smpi/colls/run.h"
+#include "smpi/core/call.h"
+#include "smpi/core/milestone.h"
+#include "smpi/diagnosis/elements.h"
+#include "smpi/diagnosis/failure.h"
+#include "smpi/environment/errhandler.h"
+
+typedef struct {
+  int kind; /* the collective, and which of its three forms */
+  int root;
+  int64_t bytes;
+  const char *op;
+  MPI_Datatype element;
+} Terms;
+
+typedef struct {
+  uint64_t call; /* the context and the sequence number */
+  const Group *group;
+  int absent; /* ranks that have yet to make the call */
+  Terms terms;
+  const Rank *rank;
+  const CallInfo *info;
+  const void *site;
+} Record;
+
+static Map records;
+static Record *latest;
+
+static inline Terms terms_of(const Coll *c, Launch launch)
+{
+  Terms terms = {.kind = 3 * (int)c->collective + (launch.request != NULL) + launch.persistent,
+                 .root = c->root,
+                 .bytes = c->bytes};
+  if (c->bytes) {
+    terms.op = c->op ? c->op->name : NULL;
+    terms.element = element_of(c->send.bytes ? c->send.type : c->recv.type);
+  }
+  return terms;
+}
+
+static const char *op_text(const char *name) { return name ? name : "a user-defined operation"; }
+
+static int compare(const Coll *c, Terms mine, const Record *first)
+{
+  const char *name = call_current()->info->name;
+  Terms other = first->terms;
+  int id = first->rank->process.id;
+  if (mine.kind != other.kind)
+    return FAIL(MPI_ERR_OTHER, "rank %d called %s at this point, on the same communicator", id, first->info->name);
+  /* The terms of other calls are the library's own, and neighbours may differ in size. */
+  if (!strcasestr(name, collective_table[c->collective].name) || strcasestr(name, "neighbor"))
+    return MPI_SUCCESS;
+  if (mine.root != other.root)
+    return FAIL(MPI_ERR_ROOT, "the root is %d here, but %d on rank %d", mine.root, other.root, id);
+  if (mine.bytes != other.bytes)
+    return FAIL(mine.bytes < other.bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                "the size is %ld bytes here, but %ld on rank %d", mine.bytes, other.bytes, id);
+  if (mine.op != other.op)
+    return FAIL(MPI_ERR_OP, "the operation is %s here, but %s on rank %d", op_text(mine.op), op_text(other.op), id);
+  if (!elements_agree(mine.element, other.element))
+    return FAIL(MPI_ERR_TYPE, "the data is %s here, but %s on rank %d", datatype_find(mine.element)->name,
+                datatype_find(other.element)->name, id);
+  return MPI_SUCCESS;
+}
+
+/* Under a handler that lets the program go on, the rank still takes part, since the others count on it. */
+static COLD void judge(Coll *c, Terms mine, const Record *first)
+{
+  int error = compare(c, mine, first);
+  if (!error)
+    return;
+  error_relate(first->rank->process.id, "made its call", first->site);
+  MPI_Errhandler handler = c->comm->errhandler->object.handle;
+  if (handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_ABORT)
+    failure_of_call(error);
+  if (c->collective != COLLECTIVE_bcast || c->rank != c->root || error == MPI_ERR_ROOT)
+    c->error = error;
+}
+
+static void check(const Coll *c, uint32_t sequence, const Algorithm *algorithm, Launch launch)
+{
+  (void)algorithm;
+  const Comm *comm = c->comm;
+  const Rank *rank = rank_current();
+  if (comm->peers != comm->group || comm->group->size == 1 || actor_current != &rank->process.actor || !rank->call)
+    return;
+  uint64_t call = (uint64_t)comm->context << 32 | sequence;
+  if (!latest || latest->call != call || latest->group != comm->group)
+    latest = (Record *)(uintptr_t)map_get(&records, hash_pair(call, (uintptr_t)comm->group));
+  Terms mine = terms_of(c, launch);
+  if (!latest) {
+    latest = pool_take(sizeof *latest);
+    *latest = (Record){call, comm->group, comm->group->size - 1, mine, rank, rank->call->info, call_site(rank->call)};
+    map_put(&records, hash_pair(call, (uintptr_t)comm->group), (uintptr_t)latest);
+    return;
+  }
+  const Terms *other = &latest->terms;
+  if (UNLIKELY(mine.kind != other->kind || mine.root != other->root || mine.bytes != other->bytes ||
+               mine.op != other->op || mine.element != other->element))
+    judge((Coll *)c, mine, latest);
+  if (--latest->absent == 0) {
+    map_remove(&records, hash_pair(call, (uintptr_t)comm->group));
+    pool_give(latest, sizeof *latest);
+    latest = NULL;
+  }
+}
+
+AT_MILESTONE(MILESTONE_START, start)
+{
+  if (settings.check_collectives)
+    coll_observe((CollObserver){.called = check});
+}

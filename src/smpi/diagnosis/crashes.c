@@ -1,0 +1,12 @@
+/* Adds to the report of a crash the MPI call that it happened in. */
+#include "process/crash.h"
+#include "smpi/core/milestone.h"
+#include "smpi/diagnosis/standing.h"
+
+static void report_call(void)
+{
+  if (rank_current()->call)
+    standing_report_rank(rank_current());
+}
+
+AT_MILESTONE(MILESTONE_START, start) { crash_details = report_call; }

@@ -1,0 +1,62 @@
+/* Shows that a long run is alive. A timer on the simulator's CPU time prints whole lines, ever more rarely: they
+ * cannot garble the program's own output, interrupt no system call, and cost nothing in between. */
+#include "process/real.h"
+#include "smpi/core/milestone.h"
+#include "smpi/core/rank.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define PROGRESS_SIGNAL (SIGRTMAX - 3)
+#define FIRST_INTERVAL_SECONDS 3.0
+#define LONGEST_INTERVAL_SECONDS 60.0
+#define INTERVAL_GROWTH 1.25
+
+static timer_t timer;
+static double interval, start_time, latest_time;
+static uint64_t latest_messages;
+
+static void set_timer(void)
+{
+  struct timespec delay = {(time_t)interval, (long)(1e9 * (interval - (double)(time_t)interval))};
+  timer_settime(timer, 0, &(struct itimerspec){.it_value = delay}, NULL);
+}
+
+static void show(int signal)
+{
+  (void)signal;
+  int saved_errno = errno;
+  double now = real_seconds(CLOCK_MONOTONIC);
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  char line[160];
+  snprintf(line, sizeof line, "%s: after %.0f s: simulated time %.6g s, %.0f messages a second, %ld MiB\n",
+           diag_program, now - start_time, clock_now, (double)(messages_sent - latest_messages) / (now - latest_time),
+           usage.ru_maxrss >> 10);
+  ssize_t written = syscall(SYS_write, diag_descriptor, line, strlen(line)); /* write() is the current rank's */
+  latest_time = now;
+  latest_messages = messages_sent;
+  if (settings.progress_interval == 0)
+    interval = LESSER(interval * INTERVAL_GROWTH, LONGEST_INTERVAL_SECONDS);
+  if (written > 0)
+    set_timer();
+  errno = saved_errno;
+}
+
+AT_MILESTONE(MILESTONE_START, start)
+{
+  bool on_terminal = tcgetpgrp(diag_descriptor) == getpgrp();
+  if (!settings.progress || (settings.progress_interval == 0 && !on_terminal))
+    return;
+  interval = settings.progress_interval > 0 ? settings.progress_interval : FIRST_INTERVAL_SECONDS;
+  start_time = latest_time = real_seconds(CLOCK_MONOTONIC);
+  sigaction(PROGRESS_SIGNAL, &(struct sigaction){.sa_handler = show, .sa_flags = SA_ONSTACK | SA_RESTART}, NULL);
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = PROGRESS_SIGNAL};
+  if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0)
+    set_timer();
+}
