@@ -111,8 +111,8 @@ int mpi_win_allocate(MPI_Aint size, MPI_Count disp_unit, Info *info, Comm *comm,
 /* Gives the members of a shared window consecutive parts of one block. */
 static int lay_out(Window *window, const Group *group, const Info *info)
 {
-  size_t alignment = wanted_alignment(info), grain = info_is_true(info, "alloc_shared_noncontig") ? alignment : 1;
-  size_t total = 0;
+  bool apart = info_is_true(info, "alloc_shared_noncontig");
+  size_t alignment = wanted_alignment(info), grain = apart ? alignment : 1, total = 0;
   for (int i = 0; i < group->size; i++) {
     if (rank_with_id(group_member(group, i))->process.host != process_current()->host)
       return FAIL(MPI_ERR_RMA_SHARED, "the ranks are on several hosts, so they cannot share memory; split the "
@@ -124,7 +124,7 @@ static int lay_out(Window *window, const Group *group, const Info *info)
   TRY(allocate(total, alignment, &window->allocation, &next));
   window->first_with_memory = window->members;
   for (Win *member = window->members; member < window->members + group->size; member++) {
-    member->base = next;
+    member->base = apart && !member->size ? NULL : next;
     next += round_up((size_t)member->size, grain);
     if (member->size && !window->first_with_memory->size)
       window->first_with_memory = member;
