@@ -1,7 +1,7 @@
 /* Active-target synchronization: fences, and post, start, complete and wait. */
 #include "base/pool.h"
+#include "smpi/calls/collectives.h"
 #include "smpi/calls/one_sided.h"
-#include "smpi/colls/internal.h"
 #include "smpi/core/poll.h"
 #include "smpi/rma/channel.h"
 
@@ -18,7 +18,7 @@ int mpi_win_fence(int assert, Win *win)
   if (win->epoch != EPOCH_FENCE)
     TRY(win_check_idle(win));
   channels_await(win, COMPLETE_AT_TARGET);
-  internal_barrier(win->comm);
+  TRY(mpi_barrier(win->comm, (Launch){0}));
   win->epoch = assert &MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_AFTER_FENCE;
   return MPI_SUCCESS;
 }

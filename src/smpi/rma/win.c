@@ -5,12 +5,39 @@
 #include "smpi/calls/one_sided.h"
 #include "smpi/colls/internal.h"
 #include "smpi/core/call.h"
+#include "smpi/core/milestone.h"
 #include "smpi/core/poll.h"
 #include "smpi/environment/errhandler.h"
 #include "smpi/rma/channel.h"
 #include "smpi/rma/regions.h"
 
 enum { LARGEST_ALIGNMENT = 1 << 30 };
+
+static VECTOR(List) unfreed; /* each rank's windows, oldest first, by its id */
+
+static void quiesce(Win *win)
+{
+  channels_await(win, COMPLETE_AT_TARGET);
+  internal_barrier(win->comm);
+}
+
+/* A rank's memory goes when it ends, so it must stay for as long as others can reach into it. */
+static void outlast_origins(void)
+{
+  size_t id = (size_t)process_current()->id;
+  for (ListNode *node = id < unfreed.count ? unfreed.items[id].first : NULL; node; node = node->next)
+    quiesce(CONTAINER_OF(node, Win, node));
+  call_reclaim();
+}
+
+static List *unfreed_of(const Rank *rank)
+{
+  if (unfreed.count == 0)
+    milestone_subscribe(MILESTONE_FINALIZE, outlast_origins);
+  while (unfreed.count <= (size_t)rank->process.id)
+    VECTOR_PUSH(unfreed, (List){0});
+  return &unfreed.items[rank->process.id];
+}
 
 void window_release(Window *window)
 {
@@ -45,6 +72,7 @@ static Win *join(Comm *comm, int flavor, Win mine, Info *info)
   win->comm = comm_create(group_retain(comm->group), comm->rank, window->context, NULL);
   win->errhandler = errhandler_default();
   object_register(&win->object, OBJECT_WIN);
+  list_append(unfreed_of(win->owner), &win->node);
   mpi_win_set_info(win, info);
   internal_barrier(win->comm);
   call_reclaim();
@@ -54,6 +82,7 @@ static Win *join(Comm *comm, int flavor, Win mine, Info *info)
 static void leave(Win *win)
 {
   object_unregister(&win->object);
+  list_remove(unfreed_of(win->owner), &win->node);
   comm_release(win->comm);
   win->comm = NULL;
   errhandler_release(win->errhandler);
@@ -166,8 +195,7 @@ int mpi_win_free(Win *win, MPI_Win *win_handle)
     return FAIL(MPI_ERR_RMA_SYNC, "the window is still exposed by MPI_Win_post");
   TRY(notes_forget(win->object.handle));
   *win_handle = MPI_WIN_NULL;
-  channels_await(win, COMPLETE_AT_TARGET);
-  internal_barrier(win->comm);
+  quiesce(win);
   leave(win);
   return MPI_SUCCESS;
 }

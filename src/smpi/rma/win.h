@@ -17,6 +17,7 @@ typedef enum { EPOCH_NONE, EPOCH_AFTER_FENCE, EPOCH_FENCE, EPOCH_START, EPOCH_LO
 
 typedef struct Win {
   Object object;
+  ListNode node; /* among its owner's */
   Window *window;
   Rank *owner;
   Comm *comm; /* a private one, with the window's group */
