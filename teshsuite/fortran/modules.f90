@@ -55,6 +55,9 @@ subroutine with_mpi(ring)
   call MPI_Send([1d0, 2d0], 2, MPI_DOUBLE_PRECISION, 1 - rank, 0, ring, ierror)
   call MPI_Wait(request, MPI_STATUS_IGNORE, ierror)
   call expect(sum(received) > 2.5d0, 'a buffer that changes behind the optimizer''s back')
+  received = rank
+  call MPI_Alltoallv(MPI_IN_PLACE, 0, 0, MPI_DATATYPE_NULL, received, [1, 1], [0, 1], MPI_DOUBLE_PRECISION, ring, ierror)
+  call expect(all(nint(received) == [0, 1]), 'scalars for unused arrays')
   call MPI_Sizeof(received, bytes, ierror)
   call expect(bytes == 8, 'MPI_Sizeof')
 end subroutine

@@ -118,6 +118,9 @@ def interface_body(routine: Routine, name: str, f08: bool) -> str:
     # Scalars come first, because shapes depend on them.
     for dummy in sorted(routine.dummies, key=lambda dummy: bool(dummy.shape)):
         lines += declare(dummy, f08)
+        # Beside MPI_IN_PLACE, programs pass anything for the counts and datatypes that it makes unused.
+        if not f08 and "collective" in routine.options and (dummy.shape or dummy.c_type == "MPI_Datatype"):
+            lines.append(f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {dummy.name}")
     if routine.has_ierror:
         lines.append(f"integer{', optional, intent(out)' if f08 else ''} :: ierror")
     if routine.returns:

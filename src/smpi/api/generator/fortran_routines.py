@@ -24,6 +24,7 @@ HANDLES = [
         "Win",
     ]
 ]
+KEYWORDS = {"indx": "index"}  # where the standard names a parameter differently in Fortran
 NUMBERS = {
     "int": "integer",
     "MPI_Fint": "integer",
@@ -118,7 +119,7 @@ def dummy_of(parameter: Parameter, large: bool) -> Dummy | None:
         direction = Direction.INOUT
     is_array = parameter.length is not None or ("*" in words and form in (Form.NUMBER, Form.LOGICAL, Form.HANDLE))
     shape = parameter.kind.get("shape") or ("*" if is_array and form is not Form.STRING else "")
-    return Dummy(parameter.name, form, c_type, direction, shape)
+    return Dummy(KEYWORDS.get(parameter.name, parameter.name), form, c_type, direction, shape)
 
 
 def routine_of(call: Call, target: str) -> Routine | None:
