@@ -2,6 +2,7 @@
 module states
   use mpi
   implicit none
+  integer :: file_at_fault = 0
 contains
   subroutine query(state, status, ierror)
     integer(MPI_ADDRESS_KIND) :: state
@@ -24,6 +25,26 @@ contains
     if (.not. complete) state = state + 1
     ierror = MPI_SUCCESS
   end subroutine
+
+  subroutine add_state(user, datatype, count, file, position, state, ierror)
+    integer :: user(*), datatype, count, file(*), ierror
+    integer(MPI_OFFSET_KIND) :: position
+    integer(MPI_ADDRESS_KIND) :: state
+    file(:count) = user(position + 1:position + count) + int(state)
+    ierror = merge(MPI_SUCCESS, MPI_ERR_TYPE, datatype == MPI_INTEGER)
+  end subroutine
+
+  subroutine four_bytes(datatype, extent, state, ierror)
+    integer :: datatype, ierror
+    integer(MPI_ADDRESS_KIND) :: extent, state
+    extent = 4
+    ierror = merge(MPI_SUCCESS, MPI_ERR_TYPE, datatype == MPI_INTEGER .and. state == 100)
+  end subroutine
+
+  subroutine note_file(file, error)
+    integer :: file, error
+    if (error /= MPI_SUCCESS) file_at_fault = file
+  end subroutine
 end module
 
 program conventions
@@ -40,6 +61,7 @@ program conventions
     call generalized_requests
     call first_standard
     call sessions
+    call files
     call report
   else
     call get_command_argument(1, first)
@@ -99,5 +121,21 @@ contains
     call MPI_Session_get_nth_pset(session, MPI_INFO_NULL, 0, length, name, ierror)
     call expect(name == 'mpi' .and. length == len('mpi://WORLD'), 'the name of a process set')
     call MPI_Session_finalize(session, ierror)
+  end subroutine
+
+  subroutine files
+    integer :: file, handler, numbers(2)
+    call MPI_Register_datarep('shifted', MPI_CONVERSION_FN_NULL, add_state, four_bytes, 100_MPI_ADDRESS_KIND, ierror)
+    call MPI_File_open(MPI_COMM_SELF, 'numbers  ', MPI_MODE_CREATE + MPI_MODE_RDWR, MPI_INFO_NULL, file, ierror)
+    call MPI_File_set_view(file, 0_MPI_OFFSET_KIND, MPI_INTEGER, MPI_INTEGER, 'shifted', MPI_INFO_NULL, ierror)
+    call MPI_File_write(file, [1, 2], 2, MPI_INTEGER, MPI_STATUS_IGNORE, ierror)
+    call MPI_File_read_at(file, 0_MPI_OFFSET_KIND, numbers, 2, MPI_INTEGER, MPI_STATUS_IGNORE, ierror)
+    call expect(all(numbers == [101, 102]), 'a data representation')
+    call MPI_File_create_errhandler(note_file, handler, ierror)
+    call MPI_File_set_errhandler(file, handler, ierror)
+    call MPI_File_seek(file, -1_MPI_OFFSET_KIND, MPI_SEEK_SET, ierror)
+    call expect(file_at_fault == file, 'the error handler of a file')
+    call MPI_File_close(file, ierror)
+    call expect(file == MPI_FILE_NULL, 'a closed file')
   end subroutine
 end program

@@ -45,3 +45,7 @@ int fortran_comm_spawn(const char *command, Words argv, int maxprocs, MPI_Info i
                        MPI_Comm *intercomm, int *errcodes);
 int fortran_comm_spawn_multiple(int count, Words commands, Words argvs, const int *maxprocs, const MPI_Info *infos,
                                 int root, MPI_Comm comm, MPI_Comm *intercomm, int *errcodes);
+
+/* datarep.c */
+int fortran_register_datarep(const char *name, void *on_read, void *on_write, void *on_extent, MPI_Aint state);
+int fortran_register_datarep_c(const char *name, void *on_read, void *on_write, void *on_extent, MPI_Aint state);
