@@ -58,11 +58,14 @@ static void follow_profile(Event *event)
   HostId host = (HostId)(cpu - cpus);
   if (execution->share.ceiling > 0)
     share_stop(&execution->share);
+  if (execution->share.work <= execution->share.ceiling * settings.precision) {
+    execution_done(&execution->share);
+    return;
+  }
   double until = cpu_require_on(host);
   double availability = platform_host_availability(platform, host, clock_now + settings.precision, &until);
   char name[HOST_NAME_BYTES];
   execution->share.ceiling = cpu->core_speed * availability;
-  execution->share.work = GREATER(execution->share.work, 0);
   if (availability > 0) {
     cpu->resource.capacity = execution->share.ceiling * platform_host(platform, host).cores;
     share_start(&execution->share);

@@ -15,6 +15,9 @@ import tempfile
 from pathlib import Path
 
 TOLERANCE = 1e-3
+# Where a fat pipe is what bounds a flow, SimGrid may slow the other flows on it. So here something else always does.
+WIDE = "3GBps"
+NARROW = ("SHARED", "SHARED", "SPLITDUPLEX")
 HEADER = '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
 
 
@@ -41,15 +44,23 @@ class Maker:
     def latency(self):
         return f"{self.random.choice([1, 3, 10, 40, 200, 3000])}us"
 
-    def link(self, policies=("SHARED", "SHARED", "SPLITDUPLEX", "FATPIPE")):
+    def link(self, policies=(*NARROW, "FATPIPE")):
         name, policy = self.name("l"), self.random.choice(policies)
-        text = element("link", id=name, bandwidth=self.bandwidth(), latency=self.latency(), sharing_policy=policy)
+        bandwidth = WIDE if policy == "FATPIPE" else self.bandwidth()
+        text = element("link", id=name, bandwidth=bandwidth, latency=self.latency(), sharing_policy=policy)
         return name, policy, text
+
+    def links(self, count):
+        return [self.link(NARROW)] + [self.link() for _ in range(count)]
 
     def hops(self, links):
         chosen = self.random.sample(links, min(len(links), self.random.choice([1, 1, 1, 2, 3])))
+        if all(policy == "FATPIPE" for _, policy, _ in chosen):
+            chosen.append(links[0])
         return "".join(
-            element("link_ctn", id=name, direction=self.random.choice(["UP", "DOWN"]) if policy[1] == "P" else "NONE")
+            element("link_ctn", id=name, direction=self.random.choice(["UP", "DOWN"]))
+            if policy == "SPLITDUPLEX"
+            else element("link_ctn", id=name)
             for name, policy, _ in chosen
         )
 
@@ -74,7 +85,7 @@ class Maker:
         hosts = [self.name("h") for _ in range(self.random.randint(2, 6))]
         routers = [self.name("r") for _ in range(self.random.randint(1, 2 if routing == "Full" else 8))]
         points = self.random.sample(hosts + routers, len(hosts + routers))
-        links = [self.link() for _ in range(2 * len(points))]
+        links = self.links(2 * len(points))
         body = "".join(element("host", id=p, speed="1Gf") if p in hosts else element("router", id=p) for p in points)
         body += "".join(text for _, _, text in links)
         body += self.routes(
@@ -87,6 +98,8 @@ class Maker:
         return name, element("zone", body, id=name, routing=routing), routers
 
     def shape(self, topology):
+        """The numbers of hosts and of switches, and the parameters."""
+
         def numbers(count, most):
             return [self.random.randint(1, most) for _ in range(count)]
 
@@ -95,34 +108,35 @@ class Maker:
 
         if topology == "TORUS":
             sides = [side + 1 for side in numbers(self.random.randint(1, 3), 4)]
-            return math.prod(sides), commas(sides)
+            return math.prod(sides), 0, commas(sides)
         if topology == "FAT_TREE":
             levels = self.random.randint(1, 3)
             children = [count + 1 for count in numbers(levels, 3)]
             lists = [children, numbers(levels, 3), numbers(levels, 3)]
-            return math.prod(children), f"{levels};" + ";".join(map(commas, lists))
+            switches = sum(math.prod(lists[1][:level] + children[level:]) for level in range(1, levels + 1))
+            return math.prod(children), switches, f"{levels};" + ";".join(map(commas, lists))
         if topology == "DRAGONFLY":  # with one chassis in a group, where SimGrid's routes are right
             groups, routers, hosts = self.random.randint(1, 3), self.random.randint(3, 5), self.random.randint(1, 3)
             blue, green = numbers(2, 3)
-            return groups * routers * hosts, f"{groups},{blue};1,1;{routers},{green};{hosts}"
-        return self.random.randint(2, 8), ""
+            return groups * routers * hosts, groups * routers, f"{groups},{blue};1,1;{routers},{green};{hosts}"
+        return self.random.randint(2, 8), 0, ""
 
     def cluster(self):
         name, topology = self.name("c"), self.random.choice(["FLAT", "TORUS", "FAT_TREE", "DRAGONFLY"])
         if topology == "FAT_TREE" and self.has_fat_tree:  # SimGrid numbers a second tree's hosts on from the first's
             topology = "FLAT"
         self.has_fat_tree |= topology == "FAT_TREE"
-        count, parameters = self.shape(topology)
+        count, switches, parameters = self.shape(topology)
         attributes = {"topology": topology, "topo_parameters": parameters, "radical": f"0-{count - 1}", "speed": "1Gf"}
         attributes |= {"bw": self.bandwidth(), "lat": self.latency()}
         attributes["sharing_policy"] = self.random.choice(["SHARED", "SPLITDUPLEX"])
-        if self.random.random() < 0.5:
+        if self.random.random() < 0.6 and switches <= count:  # with more switches, SimGrid repeats a limiter's name
             attributes["limiter_link"] = self.bandwidth()
         if self.random.random() < 0.5 or topology == "TORUS":  # SimGrid's torus needs one
             attributes |= {"loopback_bw": self.bandwidth(), "loopback_lat": self.latency()}
         if topology == "FLAT" and self.random.random() < 0.6:
-            attributes |= {"bb_bw": self.bandwidth(), "bb_lat": self.latency()}
-            attributes["bb_sharing_policy"] = self.random.choice(["SHARED", "FATPIPE"])
+            bandwidth, policy = self.random.choice([(self.bandwidth(), "SHARED"), (WIDE, "FATPIPE")])
+            attributes |= {"bb_bw": bandwidth, "bb_lat": self.latency(), "bb_sharing_policy": policy}
         gateway = f"{name}{name}_router" if topology == "FLAT" else f"{name}0"
         return name, element("cluster", id=name, prefix=name, suffix="", **attributes), [gateway]
 
@@ -130,7 +144,7 @@ class Maker:
         name, router = self.name("s"), self.name("r")
         body = element("router", id=router)
         for _ in range(self.random.randint(1, 3)):
-            host, (link, policy, text) = self.name("h"), self.link()
+            host, (link, policy, text) = self.name("h"), self.link(NARROW)
             up, down = (f"{link}_UP", f"{link}_DOWN") if policy == "SPLITDUPLEX" else (link, link)
             body += element("host", id=host, speed="1Gf") + text + element("host_link", id=host, up=up, down=down)
         cabinet = {"prefix": name, "suffix": "", "radical": "1-2,7", "speed": "1Gf"}
@@ -151,7 +165,7 @@ class Maker:
     def nested(self, depth):
         name, routing = self.name("n"), self.random.choice(["Full", "Floyd", "Dijkstra"])
         zones = [self.zone(depth + 1) for _ in range(self.random.randint(2, 4))]
-        links = [self.link() for _ in range(2 * len(zones))]
+        links = self.links(2 * len(zones))
         # Between zones, SimGrid's Dijkstra crashes where a path enters and leaves by different gateways.
         gateways = [inside[:1] if routing == "Dijkstra" else inside for _, _, inside in zones]
 
