@@ -39,6 +39,8 @@ static struct {
   const char *path;
   size_t bytes;
   int millions;
+  void (*handler)(int); /* and timer that the limit on time displaces */
+  struct itimerval timer;
 } usage;
 
 Place sandbox_place(lua_State *lua)
@@ -100,7 +102,6 @@ lua_State *sandbox_open(const char *path)
                                        {LUA_MATHLIBNAME, luaopen_math},
                                        {LUA_UTF8LIBNAME, luaopen_utf8}};
   usage.path = path;
-  usage.millions = 0;
   lua_State *lua = lua_newstate(allocate, NULL);
   for (size_t i = 0; i < LENGTH(libraries); i++)
     luaL_requiref(lua, libraries[i].name, libraries[i].func, 1);
@@ -128,23 +129,53 @@ static _Noreturn void refuse(lua_State *lua)
 
 static int on_error(lua_State *lua) { refuse(lua); }
 
-void sandbox_run(lua_State *lua)
+/* The limits on instructions and time hold from here until lift_limits(). */
+static void set_limits(lua_State *lua)
 {
-  char *text = text_file_read(usage.path, (Place){0});
-  const char *code = text_after(text, "#!") ? strchrnul(text, '\n') : text;
-  void (*handler)(int) = signal(SIGVTALRM, time_is_up);
-  setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MOST_SECONDS}, NULL);
+  usage.millions = 0;
+  usage.handler = signal(SIGVTALRM, time_is_up);
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MOST_SECONDS}, &usage.timer);
   lua_sethook(lua, count_instructions, LUA_MASKCOUNT, 1000000);
-  lua_pushcfunction(lua, on_error);
-  int status = luaL_loadbufferx(lua, code, strlen(code), chunk_name, "t");
-  free(text);
-  if (status == LUA_OK)
-    status = lua_pcall(lua, 0, 0, -2);
+}
+
+static void lift_limits(void)
+{
+  setitimer(ITIMER_VIRTUAL, &usage.timer, NULL);
+  signal(SIGVTALRM, usage.handler);
+}
+
+static void check(lua_State *lua, int status)
+{
   if (status == LUA_ERRMEM)
     fatal_at((Place){.file = usage.path}, "the script needs more than the limit of %d MiB", MOST_MIB);
   if (status != LUA_OK)
     refuse(lua);
+}
+
+void sandbox_load(lua_State *lua)
+{
+  char *text = text_file_read(usage.path, (Place){0});
+  const char *code = text_after(text, "#!") ? strchrnul(text, '\n') : text;
+  check(lua, luaL_loadbufferx(lua, code, strlen(code), chunk_name, "t"));
+  free(text);
+}
+
+void sandbox_call(lua_State *lua, int arguments, int results)
+{
+  int base = lua_gettop(lua) - arguments;
+  lua_pushcfunction(lua, on_error);
+  lua_insert(lua, base);
+  set_limits(lua);
+  check(lua, lua_pcall(lua, arguments, results, base));
+  lift_limits();
+  lua_remove(lua, base);
+}
+
+void sandbox_run(lua_State *lua)
+{
+  sandbox_load(lua);
+  sandbox_call(lua, 0, 0);
+  set_limits(lua); /* for finalizers */
   lua_close(lua);
-  setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
-  signal(SIGVTALRM, handler);
+  lift_limits();
 }

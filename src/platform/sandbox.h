@@ -11,6 +11,9 @@
 lua_State *sandbox_open(const char *path);
 /* Runs the file, and closes the state. */
 void sandbox_run(lua_State *lua);
+/* For a state that stays open: pushes the file as a function, and calls a function as lua_call() does. */
+void sandbox_load(lua_State *lua);
+void sandbox_call(lua_State *lua, int arguments, int results);
 
 /* The line of the script that is running. */
 Place sandbox_place(lua_State *lua);
