@@ -28,8 +28,12 @@ static const struct {
 #include "base/settings/all.def"
 };
 
-static const char *const ignored[] = {
-#define SETTING_IGNORED(name) name,
+static const struct {
+  const char *name;
+  const char *const *values; /* that are accepted; NULL for any */
+} ignored[] = {
+#define SETTING_IGNORED(name) {name, NULL},
+#define SETTING_ONLY(name, ...) {name, (const char *const[]){__VA_ARGS__, NULL}},
 #include "base/settings/all.def"
 };
 
@@ -150,11 +154,22 @@ char *setting_parse(const Setting *setting, const char *text, Settings *target)
   return problem ? xformat("%s cannot be '%s': %s", setting->name, text, problem) : NULL;
 }
 
-static void refuse_unless_ignored(const char *name, Place place)
+static bool is_among(const char *text, const char *const *values)
 {
-  for (size_t i = 0; i < LENGTH(ignored); i++)
-    if (same_name(name, ignored[i]))
-      return;
+  while (*values && strcasecmp(text, *values) != 0)
+    values++;
+  return *values;
+}
+
+static void refuse_unless_ignored(const char *name, const char *value, Place place)
+{
+  for (size_t i = 0; i < LENGTH(ignored); i++) {
+    if (!same_name(name, ignored[i].name))
+      continue;
+    if (ignored[i].values && !is_among(value, ignored[i].values))
+      fatal_at(place, "%s:%s would change the timing in a way that is not modelled", name, value);
+    return;
+  }
   Nearest nearest = {.typed = name};
   for (size_t i = 0; i < SETTING_COUNT; i++)
     nearest_offer(&nearest, setting_table[i].name);
@@ -167,18 +182,21 @@ void settings_set(const char *name, const char *value, SettingOrigin origin, Pla
 {
   Setting *setting = settings_find(name);
   if (!setting) {
-    refuse_unless_ignored(name, place);
+    refuse_unless_ignored(name, value, place);
     return;
   }
   if (origin == ORIGIN_PLATFORM && !(setting->traits & SETTING_MODEL))
     fatal_at(place, "%s is not a model parameter, so a platform cannot set it; use --cfg", name);
   if (origin < setting->origin)
     return;
-  char *problem = setting_parse(setting, value, &settings);
+  char *text =
+      setting->traits & SETTING_LIST && setting->given ? xformat("%s;%s", setting->given, value) : xstrdup(value);
+  char *problem = setting_parse(setting, text, &settings);
   if (problem)
     fatal_at(place, "%s", problem);
   setting->origin = origin;
-  setting->given = origin == ORIGIN_DEFAULT ? NULL : xstrdup(value);
+  setting->given = origin == ORIGIN_DEFAULT ? NULL : xstrdup(text);
+  free(text);
 }
 
 void settings_assign(const char *assignment, SettingOrigin origin, Place place)

@@ -61,6 +61,7 @@ enum {
   SETTING_PER_RANK = 2, /* read from the rank's own Settings, so a program may change it through MPI_T */
   SETTING_PRESET = 4,   /* its default comes from network/model */
   SETTING_POSITIVE = 8, /* 0 is refused */
+  SETTING_LIST = 16,    /* a text to which each further value is added, after a semicolon */
 };
 
 typedef struct {

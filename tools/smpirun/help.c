@@ -1,12 +1,16 @@
 #include "smpirun/help.h"
 
 #include "smpi/colls/registry.h"
+#include "smpi/colls/select/rules.h"
 
 #include <stdio.h>
 
 void help_algorithms(void)
 {
   puts("Choose with --cfg=smpi/COLLECTIVE:NAME, or for the nonblocking form alone with --cfg=smpi/iCOLLECTIVE:NAME.");
+  puts("\nselectors, for --cfg=smpi/coll-selector:NAME or in place of any algorithm");
+  for (const Selector *selector = selectors; selector->name; selector++)
+    printf("  %-28s %s\n", selector->name, selector->description);
   for (const CollectiveRow *row = collective_table; row < collective_table + COLLECTIVE_COUNT; row++) {
     printf("\n%s\n", row->name);
     for (const Algorithm *algorithm = row->algorithms; algorithm->name; algorithm++)

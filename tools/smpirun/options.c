@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "base/text.h"
+#include "common/gallery.h"
 #include "platform/job.h"
 #include "smpirun/help.h"
 
@@ -53,7 +54,7 @@ static void set_settings(Options *options, const char *value)
 
 static _Noreturn void print_usage(void);
 
-SETTER(set_platform, options->platform = value)
+SETTER(set_platform, options->platform = gallery_resolve(value))
 SETTER(set_hostfile, options->hostfile = value)
 SETTER(set_wrapper, options->wrapper = value)
 SETTER(set_gdb, options->wrapper = "gdb --args")
@@ -68,7 +69,7 @@ static const Flag flags[] = {
     {"-np", "-n", "N", set_rank_count,
      .help = "number of ranks; by default one for each slot of the hostfile, or each host"},
     {"-platform", NULL, "FILE", set_platform,
-     .help = "the machine to simulate; by default a 10 Gb/s cluster of N hosts"},
+     .help = "the machine: XML, Lua, or a name from the gallery; by default a 10 Gb/s cluster of N hosts"},
     {"-hostfile", "-machinefile", "FILE", set_hostfile,
      .help = "hosts to place ranks on; by default the platform's, in order"},
     {"-cfg", NULL, "NAME:VALUE", set_settings, .help = "change a setting; also written --cfg=NAME:VALUE"},
