@@ -173,6 +173,39 @@ static void wait_for_any(void)
   wait_for_any_of(300);
 }
 
+/* Between calls the program moves requests about, restarts one, and puts in one that is complete from the start. */
+static void a_long_array_that_changes(void)
+{
+  enum { COUNT = 400 };
+  MPI_Request requests[COUNT];
+  int me = world_rank(), data[COUNT], index, flag;
+  MPI_Recv_init(&data[0], 1, MPI_INT, me, 0, world, &requests[0]);
+  for (int i = 1; i < COUNT; i++)
+    MPI_Irecv(&data[i], 1, MPI_INT, me, i, world, &requests[i]);
+  MPI_Testany(COUNT, requests, &index, &flag, MPI_STATUS_IGNORE);
+  EXPECT(!flag);
+  MPI_Request moved = requests[7];
+  requests[7] = requests[300];
+  requests[300] = moved;
+  MPI_Send(&me, 1, MPI_INT, me, 7, world);
+  MPI_Waitany(COUNT, requests, &index, MPI_STATUS_IGNORE);
+  EXPECT(index == 300);
+  MPI_Isend(&me, 1, MPI_INT, me, 0, world, &requests[300]);
+  MPI_Waitany(COUNT, requests, &index, MPI_STATUS_IGNORE);
+  EXPECT(index == 300);
+  MPI_Start(&requests[0]);
+  MPI_Waitany(COUNT, requests, &index, MPI_STATUS_IGNORE);
+  EXPECT(index == 0);
+  for (int i = 1; i < COUNT; i++)
+    if (i != 7)
+      MPI_Send(&me, 1, MPI_INT, me, i, world);
+  for (flag = 0; !flag;)
+    MPI_Testall(COUNT, requests, &flag, MPI_STATUSES_IGNORE);
+  MPI_Waitany(COUNT, requests, &index, MPI_STATUS_IGNORE);
+  EXPECT(index == MPI_UNDEFINED);
+  MPI_Request_free(&requests[0]);
+}
+
 static void cancelling(void)
 {
   MPI_Request requests[2];
@@ -230,4 +263,5 @@ static void absolute_addresses(void)
 }
 
 RUN_CASES(CASE(modes), CASE(messages_do_not_overtake), CASE(a_buffer_is_free_once_its_send_completes), CASE(probes),
-          CASE(nobody), CASE(rings), CASE(wait_for_any), CASE(cancelling), CASE(errors), CASE(absolute_addresses))
+          CASE(nobody), CASE(rings), CASE(wait_for_any), CASE(a_long_array_that_changes), CASE(cancelling),
+          CASE(errors), CASE(absolute_addresses))

@@ -3,6 +3,7 @@
 #include "kernel/event.h"
 #include "smpi/comm/comm.h"
 #include "smpi/core/call.h"
+#include "smpi/core/watch.h"
 
 MPI_Request request_publish(Request *request)
 {
@@ -44,6 +45,8 @@ void request_complete(Request *request)
 {
   Waiter *waiter = request->waiter;
   request->state = REQUEST_COMPLETE;
+  if (UNLIKELY(request->owner->watch))
+    watch_note_completion(request);
   rank_notify(request->owner);
   if (waiter) {
     request->waiter = NULL;

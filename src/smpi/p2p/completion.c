@@ -3,7 +3,7 @@
 #include "smpi/comm/comm.h"
 #include "smpi/core/call.h"
 #include "smpi/core/poll.h"
-#include "smpi/core/request.h"
+#include "smpi/core/watch.h"
 
 #include <math.h>
 
@@ -17,6 +17,12 @@ static inline int resolve_active(MPI_Request handle, Request **request)
   if ((*request)->state == REQUEST_INACTIVE)
     *request = NULL;
   return MPI_SUCCESS;
+}
+
+static inline void before_change(const Request *request)
+{
+  if (UNLIKELY(request->owner->watch))
+    watch_forget(request);
 }
 
 static int inspect(Request *request, MPI_Status *status)
@@ -40,6 +46,7 @@ static int retire(Request *request, MPI_Request *handle, MPI_Status *status)
     return MPI_SUCCESS;
   }
   int error = inspect(request, status);
+  before_change(request);
   if (request->persistent) {
     request->state = REQUEST_INACTIVE;
   } else {
@@ -54,9 +61,7 @@ static int retire_among(Request *request, MPI_Request *handle, MPI_Status *statu
 {
   bool wanted = statuses != MPI_STATUSES_IGNORE;
   int error = retire(request, handle, wanted ? &statuses[done] : MPI_STATUS_IGNORE);
-  for (int i = 0; wanted && error && !outcome && i < done; i++)
-    statuses[i].MPI_ERROR = MPI_SUCCESS;
-  if (wanted && (error || outcome))
+  if (wanted)
     statuses[done].MPI_ERROR = error;
   return error ? MPI_ERR_IN_STATUS : outcome;
 }
@@ -113,11 +118,14 @@ int mpi_waitall(int count, MPI_Request *array_of_requests, MPI_Status *array_of_
   return invalid ? invalid : outcome;
 }
 
+/* The search of a long array resumes at the request that was pending last time. */
 int mpi_testall(int count, MPI_Request *array_of_requests, int *flag, MPI_Status *array_of_statuses)
 {
-  for (int i = 0; i < count; i++) {
+  int *at = count >= WATCHED_FROM ? watch_pending_hint() : &(int){0};
+  for (int looked = 0; looked < count; looked++, ++*at) {
     Request *active;
-    TRY(resolve_active(array_of_requests[i], &active));
+    *at = *at < count ? *at : 0;
+    TRY(resolve_active(array_of_requests[*at], &active));
     if (active && active->state == REQUEST_PENDING)
       return fail_test(flag);
   }
@@ -125,26 +133,30 @@ int mpi_testall(int count, MPI_Request *array_of_requests, int *flag, MPI_Status
   return mpi_waitall(count, array_of_requests, array_of_statuses);
 }
 
-enum { NONE_COMPLETE = -1, NONE_ACTIVE = MPI_UNDEFINED };
+/* Like watch_find_complete(). A short array is searched from `first` on. */
+static int search(int count, const MPI_Request *handles, int first, int *index)
+{
+  if (count >= WATCHED_FROM)
+    return watch_find_complete(count, handles, index);
+  *index = NONE_ACTIVE;
+  for (int i = first; i < count && *index < 0; i++) {
+    Request *active;
+    TRY(resolve_active(handles[i], &active));
+    if (active)
+      *index = active->state == REQUEST_COMPLETE ? i : NONE_COMPLETE;
+  }
+  return MPI_SUCCESS;
+}
 
-/* Sets `index` to the first complete request, or to one of the two values above. */
 static int find_complete(int count, const MPI_Request *handles, bool wait, int *index)
 {
-  for (;;) {
-    int found = NONE_ACTIVE;
-    for (int i = 0; i < count && found < 0; i++) {
-      Request *active;
-      TRY(resolve_active(handles[i], &active));
-      if (active)
-        found = active->state == REQUEST_COMPLETE ? i : NONE_COMPLETE;
-    }
-    if (found != NONE_COMPLETE || !wait) {
-      *index = found;
-      return MPI_SUCCESS;
-    }
+  TRY(search(count, handles, 0, index));
+  while (wait && *index == NONE_COMPLETE) {
     rank_await_news(rank_current(), INFINITY);
     call_reclaim();
+    TRY(search(count, handles, 0, index));
   }
+  return MPI_SUCCESS;
 }
 
 static int retire_any(int count, MPI_Request *handles, int *index, int *flag, MPI_Status *status)
@@ -175,13 +187,12 @@ static int retire_some(int count, MPI_Request *handles, bool wait, int *outcount
   TRY(find_complete(count, handles, wait, &first));
   if (first == NONE_COMPLETE)
     return fail_test(outcount);
-  for (int i = first; i >= 0 && i < count; i++) {
+  for (int i = first; i >= 0;) {
     Request *active;
     TRY(resolve_active(handles[i], &active));
-    if (active && active->state == REQUEST_COMPLETE) {
-      outcome = retire_among(active, &handles[i], statuses, done, outcome);
-      indices[done++] = i;
-    }
+    outcome = retire_among(active, &handles[i], statuses, done, outcome);
+    indices[done++] = i;
+    TRY(search(count, handles, i + 1, &i));
   }
   *outcount = first == NONE_ACTIVE ? MPI_UNDEFINED : done;
   return outcome;
@@ -205,6 +216,7 @@ int mpi_start(MPI_Request *request)
   TRY(request_resolve(*request, &started));
   if (!started->persistent || started->state != REQUEST_INACTIVE)
     return FAIL(MPI_ERR_REQUEST, "the request is %s", started->persistent ? "active already" : "not persistent");
+  before_change(started);
   started->state = REQUEST_PENDING;
   started->status = status_empty();
   int error = started->class->start(started);
@@ -225,6 +237,7 @@ int mpi_request_free(MPI_Request *request)
   Request *freed;
   TRY(request_resolve(*request, &freed));
   *request = MPI_REQUEST_NULL;
+  before_change(freed);
   request_free(freed);
   return MPI_SUCCESS;
 }
