@@ -1,0 +1,28 @@
+/* The program behind `sluice compare`, `tune` and `calibrate`. It times single operations with no payload, and all
+ * ranks enter each at the same instant. It makes ordinary MPI calls, but lives in the runtime because no MPI program
+ * could do either.
+ *
+ *   probe ROOT,LATE_SHARE,LATE_SECONDS,WORK_SECONDS OPERATION,ALGORITHM,SEGMENT,RADIX,BYTES...
+ *
+ * A negative WORK_SECONDS asks for blocking calls, and an ALGORITHM of "-" for the run's own choice. It prints
+ * "probe SLOWEST MEAN ALGORITHM_THAT_RAN" for each operation. */
+#pragma once
+
+#include "base/compiler.h"
+
+/* The operations besides the collectives. The first seven are between ranks 0 and 1. */
+#define FOR_EACH_PROBE(X)                               \
+  X(pingpong) /* half a round trip */                   \
+  X(stream)   /* one message of a window */             \
+  X(send)     /* the time in the call */                \
+  X(isend)    /* likewise */                            \
+  X(recv)     /* likewise, long after the send began */ \
+  X(test)     /* a call that fails */                   \
+  X(iprobe)   /* likewise */                            \
+  X(copy)     /* work inside a collective */            \
+  X(sum)      /* likewise */                            \
+  X(touch)    /* a copy to fresh memory */
+
+enum { PROBE_WINDOW = 64 };
+
+EXPORTED int sluice_probe(int argc, char **argv);

@@ -1,0 +1,3 @@
+#include "smpi/api/probe.h"
+
+int main(int argc, char **argv) { return sluice_probe(argc, argv); }

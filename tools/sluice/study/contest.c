@@ -1,0 +1,102 @@
+#include "sluice/study/contest.h"
+
+#include "common/files.h"
+#include "sluice/study/grid_page.h"
+#include "smpi/colls/registry.h"
+
+#include <math.h>
+
+Contest contest_create(Collective collective)
+{
+  Contest contest = {.collective = collective};
+  VECTOR_PUSH(contest.variants, (Variant){0});
+  return contest;
+}
+
+void contest_enter(Contest *contest, const char *name, const Numbers *segments, const Numbers *radices)
+{
+  const Algorithm *algorithm = registry_find(contest->collective, name);
+  size_t segment_count = algorithm && algorithm->segment_bytes ? segments->count : 0;
+  size_t radix_count = algorithm && algorithm->radix ? radices->count : 0;
+  for (size_t s = 0; s <= segment_count; s++) {
+    for (size_t r = 0; r <= radix_count; r++) {
+      Variant variant = {name, s ? segments->items[s - 1] : 0, r ? (int)radices->items[r - 1] : 0};
+      if ((!s || variant.segment != algorithm->segment_bytes) && (!r || variant.radix != algorithm->radix))
+        VECTOR_PUSH(contest->variants, variant);
+    }
+  }
+}
+
+const char *contest_default_name(void) { return setting_table[SETTING_ID_selector].options[settings.selector]; }
+
+void contest_plan(Contest *contest, const Study *study, Batch *batch)
+{
+  VECTOR_FOR_EACH (ranks, study->ranks)
+    VECTOR_FOR_EACH (variant, contest->variants)
+      VECTOR_FOR_EACH (bytes, contest->sizes)
+        VECTOR_PUSH(contest->points, (Point){.operation = collective_table[contest->collective].name,
+                                             .variant = *variant,
+                                             .ranks = (int)*ranks,
+                                             .bytes = *bytes});
+  points_plan(&contest->points, &study->machine, study->scenario, true, batch);
+}
+
+const Task *contest_collect(Contest *contest, const Study *study, const Task *tasks)
+{
+  tasks = points_collect(&contest->points, study->scenario, true, tasks);
+  const Point *point = contest->points.items;
+  const char *name = collective_table[contest->collective].name;
+  VECTOR_FOR_EACH (ranks, study->ranks) {
+    Grid grid = {.title = xformat("%s on %ld ranks", name, *ranks), .axis = contest->sizes};
+    grid.row_name = grid.title;
+    VECTOR_FOR_EACH (variant, contest->variants)
+      VECTOR_PUSH(grid.series, variant->name ? variant_label(*variant) : contest_default_name());
+    grid_allocate(&grid);
+    for (size_t cell = 0; cell < grid.series.count * grid.axis.count; cell++, point++)
+      grid.seconds[cell] = point->substituted ? NAN : point->seconds;
+    VECTOR_PUSH(contest->grids, grid);
+  }
+  return tasks;
+}
+
+/* A whole program has no one size. */
+static void write_rows(FILE *csv, const Contest *contest, const Grid *grid, int64_t ranks)
+{
+  for (size_t series = 0; series < grid->series.count; series++) {
+    for (size_t x = 0; x < grid->axis.count; x++) {
+      if (isnan(*grid_cell(grid, series, x)))
+        continue;
+      fprintf(csv, "%s,", collective_table[contest->collective].name);
+      csv_write_text(csv, grid->series.items[series]);
+      if (grid->along_ranks)
+        fprintf(csv, ",%ld,", grid->axis.items[x]);
+      else
+        fprintf(csv, ",%ld,%ld", ranks, grid->axis.items[x]);
+      fprintf(csv, ",%.9e\n", *grid_cell(grid, series, x));
+    }
+  }
+}
+
+void contests_write_files(const Contest *contests, size_t count, const Study *study)
+{
+  if (study->csv) {
+    OutputFile csv = output_open(study->csv);
+    fputs("collective,algorithm,ranks,bytes,seconds\n", csv.stream);
+    for (const Contest *contest = contests; contest < contests + count; contest++)
+      for (size_t i = 0; i < contest->grids.count; i++)
+        write_rows(csv.stream, contest, &contest->grids.items[i], study->ranks.items[i]);
+    output_close(&csv);
+  }
+  if (study->html) {
+    Grids all = {0};
+    for (const Contest *contest = contests; contest < contests + count; contest++)
+      VECTOR_FOR_EACH (grid, contest->grids)
+        VECTOR_PUSH(all, *grid);
+    char *title =
+        xformat("%s algorithms on %s", count == 1 ? collective_table[contests->collective].name : "Collective",
+                study->machine.platform ? basename(study->machine.platform) : "the built-in cluster");
+    grids_write_page(&all, study->html, title, study->command_line);
+    free(title);
+    VECTOR_FREE(all);
+  }
+}

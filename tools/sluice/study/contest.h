@@ -1,0 +1,29 @@
+/* One collective's algorithms, timed against each other over rank counts and sizes. */
+#pragma once
+
+#include "sluice/study/grid.h"
+
+typedef VECTOR(Variant) Variants;
+
+typedef struct {
+  Collective collective;
+  Variants variants; /* the first is the run's own choice */
+  Numbers sizes;
+  Points points;
+  Grids grids; /* one for each rank count, with a series for each variant */
+} Contest;
+
+Contest contest_create(Collective collective);
+
+/* Adds an algorithm or a selector: as it is, and with each of the parameters that it can take. */
+void contest_enter(Contest *contest, const char *name, const Numbers *segments, const Numbers *radices);
+
+/* The name under which the run's own choice appears. */
+const char *contest_default_name(void);
+
+void contest_plan(Contest *contest, const Study *study, Batch *batch);
+/* Makes the grids. Returns the task after its own. */
+const Task *contest_collect(Contest *contest, const Study *study, const Task *tasks);
+
+/* Writes the study's CSV and HTML files, if it has any. The grids may run along rank counts, for a whole program. */
+void contests_write_files(const Contest *contests, size_t count, const Study *study);
