@@ -1,0 +1,14 @@
+/* Finds where a library changes protocol, from the times of one operation over many sizes. */
+#pragma once
+
+#include "base/piecewise.h"
+#include "sluice/study/points.h"
+
+enum { LEAST_SIZES_FOR_BREAKPOINTS = 8 };
+
+/* The lines that fit the points best in relative terms, as few as the scatter justifies. The points rise in size.
+ * The first threshold is -1. */
+Piecewise breakpoints_find(const Point *points, size_t count);
+
+/* One such line, with no negative coefficient. */
+Piece line_through(const Point *points, size_t count);

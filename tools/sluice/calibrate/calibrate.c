@@ -1,0 +1,82 @@
+/* sluice calibrate: fits a platform's model parameters to measurements. */
+#include "platform/plan.h"
+#include "sluice/calibrate/fit.h"
+#include "sluice/calibrate/measurements.h"
+#include "sluice/calibrate/residuals.h"
+#include "sluice/calibrate/skeleton.h"
+#include "sluice/subcommand.h"
+
+#include <math.h>
+
+static const char usage[] = "sluice calibrate --platform SKELETON.xml --output FITTED.xml [OPTION]... MEASUREMENTS...\n"
+                            "Fit the model to timings from sluice-measure, osu_latency, osu_bw, NetPIPE or a CSV file.";
+
+static void print_parameters(const Model *model, const Texts *assignments)
+{
+  puts("Fitted settings");
+  VECTOR_FOR_EACH (assignment, *assignments)
+    printf("  %s\n", *assignment);
+  bool first = true;
+  for (const Unknown *unknown = model->unknowns; unknown < model->unknowns + model->count; unknown++) {
+    if (unknown->uncertainty < log(2))
+      continue;
+    char *description = model_describe(model, unknown);
+    printf("%s  %s: %s\n", first ? "\nThe measurements could not determine\n" : "", description,
+           isinf(unknown->uncertainty) ? "none depends on it" : "not within a factor of 2");
+    free(description);
+    first = false;
+  }
+}
+
+/* More ranks than slots would share hosts, which the measured ones did not. */
+static Job plan_for(const Study *study, const Comparison *comparisons, size_t count)
+{
+  int ranks = 2;
+  for (size_t i = 0; i < count; i++)
+    ranks = GREATER(ranks, VECTOR_LAST(comparisons[i].measured).ranks);
+  Job job = job_plan(study->machine.platform, study->machine.hostfile, ranks);
+  size_t slots = study->machine.hostfile ? job.slots.count : platform_host_count(job.platform);
+  if ((size_t)ranks > slots)
+    fatal("the measurements have %d ranks, but the %s has room for %zu; a --hostfile can put several on a host", ranks,
+          study->machine.hostfile ? "hostfile" : "platform", slots);
+  return job;
+}
+
+static int calibrate(int argc, char **argv)
+{
+  Study study = study_parse(argc, argv, FOR_CALIBRATE, usage);
+  if (!study.machine.platform || !study.output || !*study.operands)
+    fatal("give --platform, --output and at least one file of measurements; see sluice calibrate --help");
+  Comparison comparisons[] = {{.name = "fitted"}, {.name = "unseen"}};
+  size_t count = study.validate ? 2 : 1;
+  for (char **path = study.operands; *path; path++)
+    measurements_read(*path, &comparisons[0].measured);
+  if (study.validate)
+    measurements_read(study.validate, &comparisons[1].measured);
+  for (size_t i = 0; i < count; i++)
+    measurements_combine(&comparisons[i].measured);
+  Job job = plan_for(&study, comparisons, count);
+  skeleton_check(study.machine.platform);
+  /* The other models add TCP's window and acknowledgements, which a skeleton has to ask for. */
+  if (setting_table[SETTING_ID_network_model].origin == ORIGIN_DEFAULT)
+    VECTOR_PUSH(study.machine.settings, "network/model:raw");
+
+  Model model = model_create(&comparisons[0].measured, &job);
+  fit_model(&model, &comparisons[0].measured, &study);
+
+  Texts assignments = {0};
+  model_settings(&model, &assignments);
+  VECTOR_FOR_EACH (setting, study.machine.settings)
+    VECTOR_PUSH(assignments, *setting);
+  skeleton_write(study.machine.platform, &assignments, study.output);
+  print_parameters(&model, &assignments);
+  for (size_t i = 0; i < count; i++) {
+    comparisons[i].predicted = fit_predict(&model, &comparisons[i].measured, &study);
+    comparison_print(&comparisons[i]);
+  }
+  comparisons_write_files(comparisons, count, &study, &assignments);
+  VECTOR_FREE(assignments);
+  return 0;
+}
+
+SUBCOMMAND("calibrate", "fit a platform's model parameters to measurements", calibrate)
