@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { BULK_LEAST_BYTES = 128 << 10 };
+enum { BULK_LEAST_BYTES = 256 << 10 };
 
 typedef struct Bulk Bulk;
 

@@ -78,6 +78,8 @@ void compute_charge_stopwatch(void)
     compute_for(burst);
 }
 
+double compute_burst_so_far(void) { return real_seconds(CLOCK_MONOTONIC) - burst_start; }
+
 void compute_count_threads(void)
 {
   threaded.start = real_seconds(CLOCK_MONOTONIC);

@@ -15,6 +15,7 @@ void compute_open(const Platform *platform);
 
 void compute_start_stopwatch(void);
 void compute_charge_stopwatch(void);
+double compute_burst_so_far(void);
 
 /* On entering the simulator. Other processes may run before it returns. Returns whether the stopwatch was running. */
 static inline bool compute_pause(void)

@@ -11,6 +11,7 @@
 #include "process/handlers.h"
 #include "process/heap.h"
 #include "process/images.h"
+#include "process/preemption.h"
 #include "process/real.h"
 
 #include <errno.h>
@@ -97,6 +98,8 @@ void processes_open(const Platform *opened, Program opened_program, int process_
   pthread_atfork(before_fork, NULL, in_forked_child);
   if (process_count > 1)
     raise_descriptor_limit();
+  if (process_count > 1 && settings.simulate_computation)
+    preemption_start();
   console_start();
   heap_prepare_for_many_processes();
   crashes_report();

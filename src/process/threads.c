@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "process/facet.h"
 #include "process/images.h"
+#include "process/machine.h"
 #include "process/real.h"
 
 #include <errno.h>
@@ -15,7 +16,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #define LEAST_TURN_SECONDS 1e-4
@@ -61,22 +61,12 @@ static void await_change(Thread *thread, ThreadState state, const struct timespe
 
 /* Whether the signal has interrupted a system call that waits. The kernel then either reports EINTR or steps back to
  * repeat the instruction. */
-static bool is_waiting(const mcontext_t *machine, const unsigned char **instruction)
+static bool is_waiting(MachineState machine)
 {
-#if defined(__x86_64__)
-  *instruction = (const unsigned char *)machine->gregs[REG_RIP];
-  long result = machine->gregs[REG_RAX], call = result;
-  bool at_call = (*instruction)[0] == 0x0f && (*instruction)[1] == 0x05;
-#elif defined(__aarch64__)
-  *instruction = (const unsigned char *)machine->pc;
-  long result = (long)machine->regs[0], call = (long)machine->regs[8];
-  bool at_call = *(const uint32_t *)machine->pc == 0xd4000001;
-#else
-#error "say how to tell a waiting thread on this processor"
-#endif
+  long call = machine.call;
   bool under_lock = call == SYS_mmap || call == SYS_munmap || call == SYS_mremap || call == SYS_mprotect ||
                     call == SYS_madvise || call == SYS_brk || call == SYS_write;
-  return result == -EINTR || (at_call && !under_lock);
+  return machine.result == -EINTR || (machine.at_system_call && !under_lock);
 }
 
 /* A thread at work in libc or in the simulator may hold a lock that all processes share, and is asked again later. */
@@ -85,11 +75,11 @@ static void park_self(int signal, siginfo_t *information, void *context)
   (void)signal;
   (void)information;
   int error = errno;
-  const unsigned char *instruction;
+  MachineState machine = machine_state(context);
   if (!self || self->state != ASKED)
     return;
-  self->busy = !is_waiting(&((ucontext_t *)context)->uc_mcontext, &instruction);
-  set_state(self, self->busy && !images_hold(instruction) ? REFUSED : PARKED);
+  self->busy = !is_waiting(machine);
+  set_state(self, self->busy && !images_hold(machine.instruction) ? REFUSED : PARKED);
   while (self->state == PARKED)
     await_change(self, PARKED, NULL);
   if (self->state == DOOMED)

@@ -1,0 +1,6 @@
+/* Interrupts a process that has computed for long without calling the simulator, and charges it for the time so far.
+ * Others then get their turn, so a rank that loops until another aborts the run, or sets a flag in shared memory, does
+ * not stop the simulation. */
+#pragma once
+
+void preemption_start(void);
