@@ -197,6 +197,7 @@ void process_end(int status)
   if (!process || thread_is_secondary())
     terminate(status);
   compute_leave_user_code();
+  cpu_require_on(process->host);
   globals_activate(&process->globals);
   console_collect();
   facets_destroy(&process->globals);
