@@ -37,6 +37,10 @@ static void passive(MPI_Win win)
   MPI_Get(data, BYTES, MPI_BYTE, 1, 0, BYTES, MPI_BYTE, win);
   MPI_Win_flush(1, win);
   lap(0, "get");
+  for (int i = 0; i < 300; i++)
+    MPI_Get(data + i, 1, MPI_BYTE, 1, 0, 1, MPI_BYTE, win);
+  MPI_Win_flush(1, win);
+  lap(0, "300 small gets, in two waves");
   MPI_Put(data, 8, MPI_BYTE, 1, 0, 8, MPI_BYTE, win);
   MPI_Win_unlock(1, win);
   lap(0, "small put and unlock");

@@ -6,6 +6,8 @@
 #include <math.h>
 
 enum { HEADER_BYTES = 16 };
+/* As in the send queue of a network card. It also bounds the solver's work, which grows with the flows on a route. */
+enum { MOST_IN_FLIGHT = 256 };
 
 Channel *channel_open(Win *origin, int target)
 {
@@ -52,6 +54,25 @@ static void return_buffers(Packet *packet)
     request_complete(packet->request);
 }
 
+static void arrive(void *argument);
+
+static void launch_next(Channel *channel)
+{
+  if (!channel->unsent || channel->in_flight == MOST_IN_FLIGHT)
+    return;
+  Packet *packet = CONTAINER_OF(channel->unsent, Packet, node);
+  channel->unsent = packet->node.next;
+  channel->in_flight++;
+  transmit(channel->origin, channel->target, packet->bytes, arrive, packet);
+}
+
+static void retire(Channel *channel, Packet *packet)
+{
+  pool_give(packet, packet->allocated);
+  channel->in_flight--;
+  launch_next(channel);
+}
+
 static void receive_answer(void *argument)
 {
   Packet *packet = argument;
@@ -59,7 +80,7 @@ static void receive_answer(void *argument)
   if (packet->fetched_bytes)
     return_buffers(packet);
   count_out(channel, COMPLETE_AT_TARGET, packet->confirms);
-  pool_give(packet, packet->allocated);
+  retire(channel, packet);
   channel_tidy(channel);
 }
 
@@ -79,7 +100,7 @@ static void deliver(Channel *channel, Packet *packet)
     channel->unanswered++;
   else
     count_out(channel, COMPLETE_AT_TARGET, 1);
-  pool_give(packet, packet->allocated);
+  retire(channel, packet);
 }
 
 static void arrive(void *argument)
@@ -104,7 +125,9 @@ void channel_send(Channel *channel, Packet *packet)
   count_in(channel, COMPLETE_AT_TARGET);
   if (packet->lends)
     count_in(channel, COMPLETE_AT_ORIGIN);
-  transmit(channel->origin, channel->target, packet->bytes, arrive, packet);
+  if (!channel->unsent)
+    channel->unsent = &packet->node;
+  launch_next(channel);
 }
 
 void channel_signal(Channel *channel, void (*act)(Packet *packet))

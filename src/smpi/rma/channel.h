@@ -8,7 +8,9 @@
 
 typedef struct Channel {
   Win *origin, *target;
-  List queue; /* packets that have not acted yet */
+  List queue;         /* packets that have not acted yet */
+  ListNode *unsent;   /* the first of those that wait for their turn to leave */
+  unsigned in_flight; /* packets that are on their way, or whose answers are */
   size_t incomplete[COMPLETION_DEPTHS];
   size_t unanswered; /* packets that have acted since the last answer left */
   unsigned posts;    /* exposures that the target has announced, and no MPI_Win_start has used */
