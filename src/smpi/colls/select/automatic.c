@@ -119,8 +119,6 @@ void automatic_open(void) { judge_start(find_fastest); }
 
 static const Rule *ask(const Coll *c, const Question *heading)
 {
-  if (!judge_has_started())
-    fatal("the selector automatic must be named when the run starts, by a setting or in a file of rules");
   size_t bytes = sizeof *heading + (size_t)c->size * sizeof(HostId);
   Question *question = xcalloc(1, bytes);
   *question = *heading;
@@ -140,6 +138,13 @@ const Rule *automatic_choose(const Coll *c)
   Facts facts = facts_of(c, false, false);
   if (c->outer || (facts.numbers[FACT_TOTAL] == 0 && c->collective != COLLECTIVE_barrier))
     return NULL;
+  if (!judge_has_started()) {
+    static bool warned;
+    if (!warned)
+      warning("the selector automatic works only when a setting or a file names it at the start; ompi chooses instead");
+    warned = true;
+    return NULL;
+  }
   int64_t element = collective_reduces(c->collective) ? c->send.type->size : 1;
   int64_t bytes = GREATER((facts.numbers[FACT_BYTES] + element - 1) / element, 1) * element;
   uint64_t key = hash_pair(hash_pair(c->comm->group->hash, (uint64_t)bytes),

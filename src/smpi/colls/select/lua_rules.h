@@ -8,10 +8,10 @@ typedef struct {
   int64_t segment_bytes, radix;
 } LuaChoice;
 
-/* Both return NULL, or what went wrong. */
+/* A fault in the rules is fatal; `program` starts its message. */
 typedef struct {
-  const char *(*open)(const char *text, const char *file);
-  const char *(*choose)(const char *collective, int64_t ranks, int64_t nodes, int64_t bytes, LuaChoice *choice);
+  void (*open)(const char *path, const char *program);
+  LuaChoice (*choose)(const char *collective, int64_t ranks, int64_t nodes, int64_t bytes);
 } LuaRules;
 
 #define LUA_RULES_MODULE "lua_rules.so"

@@ -25,10 +25,10 @@ typedef struct {
 const char *rules_skip_space(const char *text, Place *place)
 {
   for (;; text++) {
-    text += *text == '#' ? strcspn(text, "\r\n") : 0;
+    text += *text == '#' ? strcspn(text, "\n") : 0;
     if (!isspace((unsigned char)*text) && *text != ',')
       return text;
-    place->line += *text == '\n' || (*text == '\r' && text[1] != '\n');
+    place->line += *text == '\n';
   }
 }
 

@@ -21,8 +21,9 @@ static int64_t read_number(Reader *reader, const char *what, int64_t least, int6
   if (!*start)
     fatal_at(reader->place, "the file ends where %s should be", what);
   if (end == start || (*end && !isspace((unsigned char)*end) && !strchr("#,", *end)) || value < least || value > most)
-    fatal_at(reader->place, "%s cannot be '%.*s'; it is a number from %ld to %ld", what,
-             (int)strcspn(start, " \t\r\n#"), start, least, most);
+    fatal_at(reader->place, "%s must be %s, not '%.*s'", what,
+             least == most ? xformat("%ld", least) : xformat("a whole number from %ld to %ld", least, most),
+             (int)strcspn(start, " \t\n#"), start);
   reader->next = end;
   return value;
 }

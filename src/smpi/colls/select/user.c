@@ -1,20 +1,15 @@
 /* What a run's settings add to the catalogue: the user's algorithms and rules. */
 #include "base/hash.h"
-#include "base/text.h"
+#include "platform/text_file.h"
 #include "process/real.h"
 #include "smpi/colls/report.h"
 #include "smpi/colls/select/automatic.h"
 #include "smpi/colls/select/lua_rules.h"
-#include "smpi/colls/work.h"
 #include "smpi/core/milestone.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
-#include <errno.h>
-#include <stdio.h>
 #include <strings.h>
-
-enum { MOST_RULE_BYTES = 16 << 20 };
 
 static const LuaRules *lua_rules;
 
@@ -38,11 +33,8 @@ static const Rule *ask_lua(const Coll *c)
   const Rule *answer = (const Rule *)(uintptr_t)map_get(&answers, key);
   if (answer)
     return answer == &none ? NULL : answer;
-  LuaChoice choice;
   Place place = {settings.rules_file, 0};
-  const char *problem = lua_rules->choose(collective_table[c->collective].name, c->size, nodes, bytes, &choice);
-  if (problem)
-    fatal_at(place, "%s", problem);
+  LuaChoice choice = lua_rules->choose(collective_table[c->collective].name, c->size, nodes, bytes);
   if (choice.algorithm) {
     Rule rule = rule_for(c->collective, choice.algorithm, place);
     if (rule.algorithm && rule.algorithm->segment_bytes)
@@ -56,7 +48,7 @@ static const Rule *ask_lua(const Coll *c)
 }
 
 /* The program may bring a Lua of its own, which the module must not bind to; sanitizers cannot allow that. */
-static void open_lua(const char *text, const char *file)
+static void open_lua(const char *file)
 {
   Dl_info runtime;
   dladdr((const void *)&lua_rules, &runtime);
@@ -65,9 +57,7 @@ static void open_lua(const char *text, const char *file)
   lua_rules =
       load_symbol(path, dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") ? 0 : RTLD_DEEPBIND, LUA_RULES_SYMBOL);
   free(path);
-  const char *problem = lua_rules->open(text, file);
-  if (problem)
-    fatal_at((Place){file, 0}, "%s", problem);
+  lua_rules->open(file, diag_program);
   user_rules.choose = ask_lua;
 }
 
@@ -75,24 +65,16 @@ static void open_lua(const char *text, const char *file)
 static bool read_rules(const char *path)
 {
   Place place = {path, 0};
-  FILE *file = fopen(path, "re");
-  char *memory = xmalloc(MOST_RULE_BYTES + 1);
-  size_t bytes = file ? fread(memory, 1, MOST_RULE_BYTES, file) : 0;
-  if (!file || ferror(file))
-    fatal_at(place, "cannot read the rules: %s", strerror(errno));
-  fclose(file);
-  memory[bytes] = '\0';
-  if (strlen(memory) < bytes || bytes == MOST_RULE_BYTES)
-    fatal_at(place, "rules must be UTF-8 text of less than %d MiB", MOST_RULE_BYTES >> 20);
-  const char *text = text_after(memory, "\xef\xbb\xbf") ? memory + 3 : memory, *extension = strrchr(path, '.');
+  char *text = text_file_read(path, (Place){0});
+  const char *extension = strrchr(path, '.');
   if (extension && strcasecmp(extension, ".lua") == 0)
-    open_lua(text, path);
+    open_lua(path);
   else if (isdigit((unsigned char)*rules_skip_space(text, &place)))
     rules_read_open_mpi(&user_rules, text, path);
   else
     rules_read(&user_rules, text, path);
   bool automatic = strstr(text, "automatic");
-  free(memory);
+  free(text);
   return automatic;
 }
 
