@@ -111,6 +111,8 @@ typedef struct Coll {
 
 /* ---- Data ---- */
 
+/* For an algorithm's own messages, empty ones too. The memory must not be one of the program's global variables. */
+Buffer coll_bytes(const void *memory, int64_t bytes) COLL_SYMBOL(coll_bytes);
 int64_t coll_element_bytes(Buffer buffer) COLL_SYMBOL(coll_element_bytes);
 bool coll_is_commutative(const Coll *c) COLL_SYMBOL(coll_is_commutative);
 

@@ -31,6 +31,8 @@ Buffer coll_send_block(const Coll *c, int rank) { return block(c, c->send, &c->s
 
 Buffer coll_recv_block(const Coll *c, int rank) { return block(c, c->recv, &c->recv_blocks, rank); }
 
+Buffer coll_bytes(const void *memory, int64_t bytes) { return buffer_of_bytes(memory, bytes); }
+
 int64_t coll_element_bytes(Buffer buffer) { return buffer.type->size; }
 
 bool coll_is_commutative(const Coll *c) { return !c->op || c->op->commutative; }

@@ -22,7 +22,7 @@ static Map line_numbers;
 
 static void count_visit(const Coll *c, const Algorithm *algorithm, double start)
 {
-  if (!algorithm || (!c->selected && algorithm == collective_table[c->collective].algorithms))
+  if (!algorithm || !c->selected)
     return;
   uint64_t key = hash_pair((uintptr_t)algorithm, (uint64_t)c->size << 8 | c->collective);
   if (!map_get(&line_numbers, key)) {

@@ -35,11 +35,12 @@ static size_t option(SettingId id) { return (size_t) * (const int *)setting_of_r
 /* In SimGrid, "default" is the name of its own selector. */
 static Selector *selector_of_rank(void)
 {
-  Rule rule;
+  static Rule simgrid;
   if (option(SETTING_ID_selector))
     return &selectors[option(SETTING_ID_selector) - 1];
-  rule_named(COLLECTIVE_barrier, "simgrid", &rule);
-  return rule.selector;
+  if (!simgrid.selector)
+    rule_named(COLLECTIVE_barrier, "simgrid", &simgrid);
+  return simgrid.selector;
 }
 
 static const Algorithm *follow(Selector *selector, Coll *c, bool nonblocking)
