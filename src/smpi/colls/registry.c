@@ -27,13 +27,22 @@ Collective collective_named(const char *name, bool *nonblocking)
 
 void registry_add(Collective collective, const Algorithm *algorithm) { VECTOR_PUSH(added[collective], algorithm); }
 
+/* Open MPI mixes hyphens and underscores, so either stands for the other. */
+static bool is_named(const Algorithm *algorithm, const char *name)
+{
+  const char *own = algorithm->name;
+  for (; *own && (*own == '-' ? '_' : *own) == (*name == '-' ? '_' : *name); own++)
+    name++;
+  return *own == *name;
+}
+
 const Algorithm *registry_find(Collective collective, const char *name)
 {
   for (const Algorithm *algorithm = collective_table[collective].algorithms; algorithm->name; algorithm++)
-    if (*algorithm->name == *name && strcmp(algorithm->name, name) == 0)
+    if (is_named(algorithm, name))
       return algorithm;
   VECTOR_FOR_EACH (algorithm, added[collective])
-    if (strcmp((*algorithm)->name, name) == 0)
+    if (is_named(*algorithm, name))
       return *algorithm;
   return NULL;
 }

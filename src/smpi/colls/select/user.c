@@ -67,9 +67,12 @@ static bool read_rules(const char *path)
   Place place = {path, 0};
   char *text = text_file_read(path, (Place){0});
   const char *extension = strrchr(path, '.');
+  const char *start = rules_skip_space(text, &place);
+  if (!*start)
+    warning("%s holds no rules", path);
   if (extension && strcasecmp(extension, ".lua") == 0)
     open_lua(path);
-  else if (isdigit((unsigned char)*rules_skip_space(text, &place)))
+  else if (isdigit((unsigned char)*start))
     rules_read_open_mpi(&user_rules, text, path);
   else
     rules_read(&user_rules, text, path);
