@@ -15,6 +15,9 @@ typedef long MPI_Count;
 typedef long MPI_Offset;
 typedef int MPI_Fint;
 
+#define MPI_AINT_FMT_DEC_SPEC "%ld"
+#define MPI_AINT_FMT_HEX_SPEC "%lx"
+
 typedef int MPI_Comm;
 typedef int MPI_Datatype;
 typedef int MPI_Errhandler;

@@ -1,6 +1,9 @@
 /* Starts three more ranks from two commands; the first, with the command that it is given. */
 #include "expect.h"
 
+#include <string.h>
+#include <unistd.h>
+
 enum { LINE_BYTES = 256 };
 
 static int starts;
@@ -11,6 +14,7 @@ static void describe(char *line, const char *argument)
   int length, flag, *application;
   MPI_Get_processor_name(host, &length);
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, (void *)&application, &flag);
+  EXPECT(getcwd(line, LINE_BYTES) && (strcmp(line, "/") == 0) == (*application == 1));
   snprintf(line, LINE_BYTES, "%d of %d on %s: command %d, %s, start %d", world_rank(), world_size(), host, *application,
            argument, starts);
 }
@@ -30,6 +34,7 @@ int main(int argc, char **argv)
     int errors[3] = {-1, -1, -1};
     MPI_Info_create(&placed);
     MPI_Info_set(placed, "host", "n9");
+    MPI_Info_set(placed, "wdir", "/");
     MPI_Comm_spawn_multiple(2, (char *[]){argv[1], argv[0]},
                             (char **[]){(char *[]){"red", NULL}, (char *[]){"blue", NULL}}, (int[]){2, 1},
                             (MPI_Info[]){MPI_INFO_NULL, placed}, 1, MPI_COMM_WORLD, &other, errors);

@@ -10,8 +10,8 @@ static int has(const int *found, const int *wanted, size_t count)
 
 static const int *dims_of(int nodes, int count, int second)
 {
-  static int dims[4];
-  memcpy(dims, (int[]){0, second, 0, 0}, sizeof dims);
+  static int dims[5];
+  memcpy(dims, (int[]){0, second, 0, 0, 0}, sizeof dims);
   MPI_Dims_create(nodes, count, dims);
   return dims;
 }
@@ -23,6 +23,7 @@ static void dimensions_are_balanced(void)
   EXPECT(HAS(dims_of(72, 3, 2), 6, 2, 6));
   EXPECT(HAS(dims_of(5040, 3, 0), 21, 16, 15));
   EXPECT(HAS(dims_of(5616, 4, 0), 13, 9, 8, 6));
+  EXPECT(HAS(dims_of(98784, 5, 0), 14, 14, 9, 8, 7));
   EXPECT(HAS(dims_of(2147483647, 2, 0), 2147483647, 1));
 }
 

@@ -73,12 +73,14 @@ static inline void move(const Globals *owner, Buffer buffer, char *stream, bool 
   } else if (buffer.type->dense) {
     memmove(packing ? stream : buffer_start(buffer), packing ? buffer_start(buffer) : stream, (size_t)buffer.bytes);
   } else {
-    Run run = stream_of(buffer);
+    bool one_element = buffer.offset + buffer.bytes <= buffer.type->size;
+    Run run = one_element ? buffer.type->element : stream_of(buffer);
     if (packing)
       run_pack(run, buffer.base, buffer.offset, buffer.bytes, stream);
     else
       run_unpack(run, buffer.base, buffer.offset, buffer.bytes, stream);
-    run_release(run);
+    if (!one_element)
+      run_release(run);
   }
 }
 

@@ -14,21 +14,46 @@ void run_release(Run run)
     return;
   for (size_t i = 0; i < run.inner->run_count; i++)
     run_release(run.inner->runs[i]);
+  free(run.inner->pieces);
   free(run.inner);
+}
+
+static bool fits_pieces(const Run *run)
+{
+  int64_t last = run->offset + (run->count - 1) * run->stride;
+  return !run->inner && run->bytes <= INT32_MAX && run->offset == (int32_t)run->offset && last == (int32_t)last;
+}
+
+static void list_pieces(Layout *layout)
+{
+  enum { MOST_PIECES_A_RUN = 8 };
+  size_t count = 0;
+  for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++)
+    if (!fits_pieces(run) || (count += (size_t)run->count) > MOST_PIECES_A_RUN * layout->run_count)
+      return;
+  layout->pieces = xcalloc(count, sizeof *layout->pieces);
+  layout->piece_bytes = layout->runs[0].bytes;
+  for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++) {
+    for (int64_t i = 0; i < run->count; i++)
+      layout->pieces[layout->piece_count++] = (Stretch){(int32_t)(run->offset + i * run->stride), (int32_t)run->bytes};
+    if (run->bytes != layout->piece_bytes)
+      layout->piece_bytes = 0;
+  }
 }
 
 /* Takes over the references of the runs. */
 static Run nest(const Run *runs, size_t run_count)
 {
   Layout *layout = xmalloc(sizeof *layout + run_count * sizeof *runs);
-  layout->references = 1;
-  layout->run_count = run_count;
+  *layout = (Layout){.references = 1, .run_count = run_count};
   int64_t bytes = 0;
   for (size_t i = 0; i < run_count; i++) {
     layout->runs[i] = runs[i];
     layout->runs[i].start = bytes;
     bytes += run_bytes(runs[i]);
   }
+  if (run_count > 1)
+    list_pieces(layout);
   return (Run){.count = 1, .bytes = bytes, .inner = layout};
 }
 
@@ -139,31 +164,80 @@ static void walk_run(Walk *walk, const Run *run, uintptr_t base, int64_t skip, i
 
 /* ---- Movers ---- */
 
-/* Two overlapping moves of a fixed size beat a call of memcpy on short pieces. */
-static ALWAYS_INLINE void copy_piece(char *to, const char *from, size_t bytes)
+static ALWAYS_INLINE void copy_ends(char *to, const char *from, size_t bytes, size_t end_bytes)
 {
-  if (bytes >= 8 && bytes <= 16) {
-    memcpy(to, from, 8);
-    memcpy(to + bytes - 8, from + bytes - 8, 8);
-  } else if (bytes > 16 && bytes <= 32) {
-    memcpy(to, from, 16);
-    memcpy(to + bytes - 16, from + bytes - 16, 16);
-  } else if (bytes >= 4 && bytes < 8) {
-    memcpy(to, from, 4);
-    memcpy(to + bytes - 4, from + bytes - 4, 4);
-  } else if (bytes == 1) {
-    *to = *from;
-  } else {
-    memcpy(to, from, bytes);
-  }
+  memcpy(to, from, end_bytes);
+  if (!__builtin_constant_p(bytes) || bytes > end_bytes)
+    memcpy(to + bytes - end_bytes, from + bytes - end_bytes, end_bytes);
 }
+
+/* Two overlapping moves of a fixed size beat a call of memcpy on short pieces. */
+static ALWAYS_INLINE void move_piece(char *stream, uintptr_t item, size_t bytes, bool packing)
+{
+  char *to = packing ? stream : (char *)item, *from = packing ? (char *)item : stream;
+  if (bytes > 64)
+    memcpy(to, from, bytes);
+  else if (bytes > 32)
+    copy_ends(to, from, bytes, 32);
+  else if (bytes >= 16)
+    copy_ends(to, from, bytes, 16);
+  else if (bytes >= 8)
+    copy_ends(to, from, bytes, 8);
+  else if (bytes >= 4)
+    copy_ends(to, from, bytes, 4);
+  else if (bytes >= 2)
+    copy_ends(to, from, bytes, 2);
+  else
+    *to = *from;
+}
+
+/* Returns `mover` called with `bytes` as a constant, where that is the size of one to three numbers. */
+#define RETURN_BY_SIZE(mover, bytes)                                  \
+  switch (bytes) {                                                    \
+  case 1: return mover(stream, item, run, 1, packing);                \
+  case 2: return mover(stream, item, run, 2, packing);                \
+  case 4: return mover(stream, item, run, 4, packing);                \
+  case 8: return mover(stream, item, run, 8, packing);                \
+  case 12: return mover(stream, item, run, 12, packing);              \
+  case 16: return mover(stream, item, run, 16, packing);              \
+  case 24: return mover(stream, item, run, 24, packing);              \
+  default: return mover(stream, item, run, (size_t)(bytes), packing); \
+  }
 
 static ALWAYS_INLINE char *move_items(char *stream, uintptr_t item, const Run *run, size_t bytes, bool packing)
 {
   uintptr_t stride = (uintptr_t)run->stride;
-  for (int64_t left = run->count; left > 0; left--, item += stride, stream += bytes)
-    copy_piece(packing ? stream : (char *)item, packing ? (char *)item : stream, bytes);
+  int64_t left = run->count;
+  for (; __builtin_constant_p(bytes) && bytes < 8 && left >= 4; left -= 4, item += 4 * stride, stream += 4 * bytes) {
+    move_piece(stream, item, bytes, packing);
+    move_piece(stream + bytes, item + stride, bytes, packing);
+    move_piece(stream + 2 * bytes, item + 2 * stride, bytes, packing);
+    move_piece(stream + 3 * bytes, item + 3 * stride, bytes, packing);
+  }
+  for (; left > 0; left--, item += stride, stream += bytes)
+    move_piece(stream, item, bytes, packing);
   return stream;
+}
+
+static ALWAYS_INLINE char *move_listed(char *stream, uintptr_t item, const Run *run, size_t bytes, bool packing)
+{
+  const Stretch *first = run->inner->pieces, *end = first + run->inner->piece_count;
+  uintptr_t stride = (uintptr_t)run->stride;
+  for (int64_t left = run->count; left > 0; left--, item += stride) {
+    for (const Stretch *piece = first; piece < end; piece++) {
+      size_t length = __builtin_constant_p(bytes) && bytes ? bytes : (size_t)piece->bytes;
+      move_piece(stream, item + (uintptr_t)(intptr_t)piece->offset, length, packing);
+      stream += length;
+    }
+  }
+  return stream;
+}
+
+static ALWAYS_INLINE char *move_leaves(char *stream, uintptr_t item, const Run *run, bool packing)
+{
+  if (run->inner)
+    RETURN_BY_SIZE(move_listed, run->inner->piece_bytes)
+  RETURN_BY_SIZE(move_items, run->bytes)
 }
 
 typedef char *RunMover(char *stream, const Run *runs, size_t run_count, uintptr_t base);
@@ -173,15 +247,11 @@ static ALWAYS_INLINE char *move_runs(char *stream, const Run *runs, size_t run_c
 {
   for (const Run *run = runs; run < runs + run_count; run++) {
     uintptr_t item = base + (uintptr_t)run->offset;
-    if (run->inner)
+    if (!run->inner || run->inner->pieces)
+      stream = move_leaves(stream, item, run, packing);
+    else
       for (int64_t i = 0; i < run->count; i++, item += (uintptr_t)run->stride)
         stream = recurse(stream, run->inner->runs, run->inner->run_count, item);
-    else if (run->bytes == 8)
-      stream = move_items(stream, item, run, 8, packing);
-    else if (run->bytes == 4)
-      stream = move_items(stream, item, run, 4, packing);
-    else
-      stream = move_items(stream, item, run, (size_t)run->bytes, packing);
   }
   return stream;
 }
@@ -221,12 +291,18 @@ static void walk_visiting(Walk *walk, const Run *runs, size_t run_count, uintptr
 
 void run_pack(Run run, const char *base, int64_t skip, int64_t bytes, char *stream)
 {
-  walk_run(&(Walk){.move = walk_packing, .stream = stream}, &run, (uintptr_t)base, skip, bytes);
+  if (bytes == run_bytes(run))
+    pack_runs(stream, &run, 1, (uintptr_t)base);
+  else
+    walk_run(&(Walk){.move = walk_packing, .stream = stream}, &run, (uintptr_t)base, skip, bytes);
 }
 
 void run_unpack(Run run, char *base, int64_t skip, int64_t bytes, const char *stream)
 {
-  walk_run(&(Walk){.move = walk_unpacking, .stream = (char *)stream}, &run, (uintptr_t)base, skip, bytes);
+  if (bytes == run_bytes(run))
+    unpack_runs((char *)stream, &run, 1, (uintptr_t)base);
+  else
+    walk_run(&(Walk){.move = walk_unpacking, .stream = (char *)stream}, &run, (uintptr_t)base, skip, bytes);
 }
 
 void run_visit(Run run, int64_t skip, int64_t bytes, PieceVisitor *visit, void *state)

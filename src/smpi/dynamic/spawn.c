@@ -13,13 +13,22 @@ typedef struct {
   const MPI_Info *infos;
 } Order;
 
-static int find_host(MPI_Info handle, HostId *host)
+typedef struct {
+  HostId host;     /* NO_HOST for the next ones */
+  char *directory; /* NULL, or from malloc */
+} Placement;
+
+static int read_placement(MPI_Info handle, Placement *placement)
 {
   Info *info;
+  *placement = (Placement){.host = NO_HOST};
   TRY(info_resolve_or_null(handle, &info));
-  const char *name = info_get(info, "host");
-  *host = name ? platform_find_host(processes_platform(), name) : NO_HOST;
-  return name && *host == NO_HOST ? FAIL(MPI_ERR_SPAWN, "the platform has no host '%s'", name) : MPI_SUCCESS;
+  const char *host = info_get(info, "host"), *directory = info_get(info, "wdir");
+  if (host && (placement->host = platform_find_host(processes_platform(), host)) == NO_HOST)
+    return FAIL(MPI_ERR_SPAWN, "the platform has no host '%s'", host);
+  if (directory && !(placement->directory = realpath(directory, NULL)))
+    return FAIL(MPI_ERR_SPAWN, "there is no directory '%s'", directory);
+  return MPI_SUCCESS;
 }
 
 static int check_order(Order order, int *total)
@@ -29,7 +38,9 @@ static int check_order(Order order, int *total)
   for (int i = 0; i < order.count; i++) {
     TRY(check_pointer(order.commands[i], "the command"));
     TRY(check_not_negative(order.sizes[i], MPI_ERR_ARG, "maxprocs"));
-    TRY(find_host(order.infos[i], &(HostId){0}));
+    Placement placement;
+    TRY(read_placement(order.infos[i], &placement));
+    free(placement.directory);
     if (!processes_run_command(order.commands[i]))
       return FAIL(MPI_ERR_SPAWN, "'%s' is not the running program, and a simulation can start no other",
                   order.commands[i]);
@@ -61,13 +72,14 @@ static Bridge start_ranks(Order order, Group *parents)
   Bridge bridge = bridge_build(parents, world);
   for (int i = 0; i < order.count; i++) {
     char **argv = keep_arguments(order.commands[i], order.arguments ? order.arguments[i] : NULL);
-    HostId host;
-    find_host(order.infos[i], &host);
+    Placement placement;
+    read_placement(order.infos[i], &placement);
     for (int n = 0; n < order.sizes[i]; n++) {
-      Rank *rank = rank_start(host == NO_HOST ? simulation_next_host() : host);
+      Rank *rank = rank_start(placement.host == NO_HOST ? simulation_next_host() : placement.host);
       process_set_arguments(&rank->process, argv);
       comm_install_world(rank, world, started++, context);
       rank_environment(rank)->application = i;
+      rank->environment->directory = placement.directory;
       rank->environment->parent = bridge_cross(bridge, rank->world);
     }
   }

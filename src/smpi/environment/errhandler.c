@@ -2,6 +2,7 @@
 
 #include "smpi/calls/environment.h"
 #include "smpi/core/call.h"
+#include "smpi/diagnosis/failure.h"
 #include "smpi/environment/rank_state.h"
 
 /* MPICH's C++ binding throws by itself when a call returns an error. */
@@ -69,9 +70,7 @@ static int run_handler(const Errhandler *handler, void *handle, int error)
     else
       handler->function(handle, &error);
   } else if (handler->object.handle == MPI_ERRORS_ARE_FATAL || handler->object.handle == MPI_ERRORS_ABORT) {
-    const char *name = error_class_name(error);
-    fatal("rank %d, in %s: %s (%s)", call->rank->process.id, call->info->name, error_description(),
-          name ? name : "the program's own error");
+    failure_of_call(error);
   }
   return error;
 }

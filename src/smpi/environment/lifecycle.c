@@ -10,6 +10,8 @@
 
 #include <math.h>
 
+int chdir(const char *path); /* <unistd.h> has a group_member() of its own */
+
 static Stage *world_stage(Rank *rank)
 {
   return rank->environment && rank->environment->used_sessions ? &rank->environment->world_stage : &rank->stage;
@@ -21,6 +23,9 @@ static void begin_use(Rank *rank)
     fatal("a library initialized MPI while it was being loaded, before any rank had started");
   if (rank->stage == STAGE_INITIALIZED)
     return;
+  const char *directory = rank->environment ? rank->environment->directory : NULL;
+  if (directory && chdir(directory) != 0)
+    fatal("rank %d cannot move to its working directory '%s'", rank->process.id, directory);
   rank->stage = STAGE_INITIALIZED;
   actor_sleep(settings.init_delay);
   call_current()->timing = settings.simulate_computation;

@@ -18,6 +18,7 @@ typedef struct RankEnvironment {
   char *latest_cause;
   struct Info *launch_info; /* MPI_INFO_ENV */
   Comm *parent;             /* of a spawned rank, until it disconnects */
+  const char *directory;    /* that a spawned rank moves to when it initializes MPI */
   int application;          /* the attribute MPI_APPNUM */
   int sessions;             /* open ones */
   bool used_sessions;

@@ -6,6 +6,7 @@
 #include "smpi/core/deadlock.h"
 #include "smpi/core/milestone.h"
 #include "smpi/datatype/datatype.h"
+#include "smpi/diagnosis/failure.h"
 
 static const Job *running_job;
 static int exit_status;
@@ -22,10 +23,8 @@ void simulation_prepare(void)
 static bool rank_ended(Process *process, int status)
 {
   const Rank *rank = (const Rank *)process;
-  if (rank->stage == STAGE_INITIALIZED) {
-    inform("error: rank %d exited with status %d without calling MPI_Finalize", process->id, status);
-    terminate(status ? status : 1);
-  }
+  if (rank->stage == STAGE_INITIALIZED)
+    failure_to_finalize(status);
   ranks_ended++;
   end_time = clock_now;
   exit_status = exit_status ? exit_status : status;

@@ -1,4 +1,4 @@
-/* MPI_Dims_create: the factors whose largest and smallest are closest; of several such, those whose smallest is
+/* MPI_Dims_create: the factors whose largest and smallest are closest; of several such, those whose smaller ones are
  * largest. */
 #include "smpi/calls/topologies.h"
 #include "smpi/core/error.h"
@@ -25,12 +25,19 @@ static bool power_reaches(int64_t base, int exponent, int64_t wanted)
   return power >= wanted;
 }
 
+static bool improves(const Search *search)
+{
+  int last = search->count - 1, spread = search->trial[0] - search->trial[last];
+  while (last > 0 && search->trial[last] == search->best[last])
+    last--;
+  return spread == search->spread ? search->trial[last] > search->best[last] : spread < search->spread;
+}
+
 static void try_factors(Search *search, int placed, int rest)
 {
   if (placed == search->count) {
-    int spread = search->trial[0] - search->trial[placed - 1];
-    if (spread < search->spread || (spread == search->spread && search->trial[0] > search->best[0])) {
-      search->spread = spread;
+    if (improves(search)) {
+      search->spread = search->trial[0] - search->trial[placed - 1];
       memcpy(search->best, search->trial, sizeof search->best);
     }
     return;
