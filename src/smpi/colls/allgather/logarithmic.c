@@ -19,7 +19,7 @@ Gathering gathering_begin(Coll *c)
   coll_copy(c, coll_recv_block(c, c->rank), c->send);
   if (gathering.staged) {
     gathering.all = staging_buffer(c, gathering.all.bytes);
-    staging_copy(partition_part(&gathering.blocks, gathering.all, c->rank), c->send);
+    coll_copy_free(c, partition_part(&gathering.blocks, gathering.all, c->rank), c->send);
   }
   return gathering;
 }
@@ -27,7 +27,7 @@ Gathering gathering_begin(Coll *c)
 void gathering_end(Coll *c, const Gathering *gathering)
 {
   for (int rank = 0; gathering->staged && rank < c->size; rank++)
-    staging_copy(coll_recv_block(c, rank), partition_part(&gathering->blocks, gathering->all, rank));
+    coll_copy_free(c, coll_recv_block(c, rank), partition_part(&gathering->blocks, gathering->all, rank));
 }
 
 /* Of a block among those that start with the rank's own and wrap round. */
@@ -44,14 +44,14 @@ static void unrotate(Coll *c, const Partition *blocks, Buffer rotated)
     for (int nth = 0; nth < c->size; nth++) {
       Buffer block = coll_recv_block(c, coll_rank_after(c, c->rank, nth));
       Buffer from = buffer_window(rotated, rotated_offset(c, blocks, nth), block.bytes);
-      open_mpi ? staging_copy(block, from) : coll_copy(c, block, from);
+      open_mpi ? coll_copy_free(c, block, from) : coll_copy(c, block, from);
     }
     return;
   }
   /* Open MPI works in the receive buffer, where rank 0 has nothing to move, and the others set the head aside. */
   Buffer head = buffer_window(rotated, 0, (c->size - c->rank) * c->bytes), tail = buffer_after(rotated, head.bytes);
   if (open_mpi && c->rank == 0) {
-    staging_copy(c->recv, head);
+    coll_copy_free(c, c->recv, head);
     return;
   }
   Buffer aside = open_mpi ? coll_scratch(c, head) : head;

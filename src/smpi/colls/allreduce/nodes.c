@@ -62,7 +62,8 @@ void allreduce_mvapich2_two_level(Coll *c)
   Team node = coll_my_node(c);
   PHASE(c, allreduce, .algorithm = worth_halving(c, node) ? "rab_rdb" : "rdb", .team = node, .send = c->send,
         .recv = c->recv);
-  PHASE(c, allreduce, .algorithm = "rdb", .team = coll_team_of_leaders(c), .send = c->recv, .recv = c->recv);
+  PHASE(c, allreduce, .algorithm = coll_between_nodes(c, "rdb"), .team = coll_team_of_leaders(c), .send = c->recv,
+        .recv = c->recv);
   PHASE(c, bcast, .team = node, .recv = c->recv);
 }
 

@@ -15,7 +15,7 @@ static void bruck_round(Coll *c, Buffer slots, Buffer out, Buffer in, int64_t we
     int64_t start = packed;
     for (int64_t slot = distance; slot < c->size; slot += weight * radix) {
       Buffer run = blocks_at(c, slots, slot, weight);
-      staging_copy(buffer_after(out, packed), run);
+      coll_copy_free(c, buffer_after(out, packed), run);
       packed += run.bytes;
     }
     coll_irecv(c, buffer_window(in, start, packed - start), coll_rank_after(c, c->rank, -distance));

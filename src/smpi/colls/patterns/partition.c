@@ -50,9 +50,3 @@ Buffer staging_buffer(Coll *c, int64_t bytes)
   coll_own(c, memory);
   return buffer;
 }
-
-void staging_copy(Buffer to, Buffer from)
-{
-  const Globals *globals = rank_globals(rank_current());
-  buffer_copy(globals, to, globals, from);
-}

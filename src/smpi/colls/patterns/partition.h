@@ -41,6 +41,5 @@ static inline Buffer partition_part(const Partition *partition, Buffer whole, in
 }
 
 /* Where a real library sends scattered pieces as one message of a derived datatype, we gather them in a staging
- * buffer. Unlike scratch memory and coll_copy(), that takes no simulated time. */
+ * buffer. Unlike scratch memory, it costs no simulated time. */
 Buffer staging_buffer(Coll *c, int64_t bytes);
-void staging_copy(Buffer to, Buffer from);

@@ -90,8 +90,8 @@ static void recursive_doubling(Coll *c)
   Buffer out = staging_buffer(c, c->send.bytes), parts[2];
   for (int bit = 1; bit < c->size; bit *= 2) {
     outside_group(&blocks, vectors.mine, c->rank, bit, parts);
-    staging_copy(out, parts[0]);
-    staging_copy(buffer_after(out, parts[0].bytes), parts[1]);
+    coll_copy_free(c, out, parts[0]);
+    coll_copy_free(c, buffer_after(out, parts[0].bytes), parts[1]);
     Buffer message = buffer_window(out, 0, parts[0].bytes + parts[1].bytes);
     outside_group(&blocks, vectors.mine, c->rank ^ bit, bit, parts);
     if (!doubling_exchange(c, bit, message, buffer_window(vectors.theirs, 0, parts[0].bytes + parts[1].bytes)))
