@@ -56,7 +56,7 @@ void settings_reset(void)
   }
 }
 
-/* Names once had underscores where they now have hyphens. */
+/* Hyphens and underscores are alike: SimGrid has changed one for the other, and Open MPI mixes them. */
 static bool same_name(const char *a, const char *b)
 {
   for (; *a && *b; a++, b++)
@@ -135,7 +135,7 @@ static char *parse_choice(const Setting *setting, const char *text, int *value)
 {
   Nearest nearest = {.typed = text};
   for (int i = 0; setting->options[i]; i++) {
-    if (strcmp(text, setting->options[i]) == 0) {
+    if (same_name(text, setting->options[i])) {
       *value = i;
       return NULL;
     }

@@ -245,8 +245,9 @@ static double time_work(int rank, void (*done)(Work *work, Buffer buffer), bool 
   if (fresh)
     work_note_scratch(&work, &buffer);
   done(&work, buffer);
+  double seconds = elapsed();
   work_end(&work);
-  return elapsed();
+  return seconds;
 }
 
 static double time_copy(int rank) { return time_work(rank, work_copied, false); }

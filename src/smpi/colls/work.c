@@ -4,7 +4,8 @@
 #include "kernel/memory_bus.h"
 #include "process/process.h"
 
-enum { CELLS = 1024 };
+/* glibc's malloc keeps blocks up to this size for good. A larger one has small pages until its first huge one. */
+enum { CELLS = 1024, ALWAYS_KEPT_BYTES = 128 << 10, HUGE_PAGE_BYTES = 2 << 20 };
 
 /* Which parts have been written to, in equal cells. */
 struct FreshScratch {
@@ -19,13 +20,17 @@ bool work_is_priced;
 void work_open(void)
 {
   work_is_priced = settings.copy_bandwidth > 0 || settings.cached_copy_bandwidth > 0 || settings.reduce_bandwidth > 0 ||
-                   settings.cached_reduce_bandwidth > 0 || settings.first_touch_bandwidth > 0;
+                   settings.cached_reduce_bandwidth > 0 || settings.first_touch_bandwidth > 0 ||
+                   settings.collective_overhead > 0;
 }
 
 void work_note_scratch(Work *work, Buffer *scratch)
 {
-  if (settings.first_touch_bandwidth == 0 || scratch->bytes < GREATER(settings.fresh_scratch_bytes, 1))
+  if (settings.first_touch_bandwidth == 0 ||
+      scratch->bytes <= LESSER(ALWAYS_KEPT_BYTES, GREATER(settings.fresh_scratch_bytes - 1, 0)))
     return;
+  work->scratch_bytes += scratch->bytes;
+  work->largest_scratch = GREATER(work->largest_scratch, scratch->bytes);
   FreshScratch *fresh = xcalloc(1, sizeof *fresh);
   if (scratch->type->hollow)
     scratch->base = (char *)fresh;
@@ -37,13 +42,20 @@ void work_note_scratch(Work *work, Buffer *scratch)
 
 static double seconds_for(double bytes, double bandwidth) { return bandwidth > 0 ? bytes / bandwidth : 0; }
 
+/* malloc gives a large block back to the system when it is freed, and smaller ones too once they add up to twice the
+ * largest of them. The next call then gets fresh pages. */
+static bool comes_back_fresh(const Work *work, const FreshScratch *scratch)
+{
+  return scratch->bytes >= settings.fresh_scratch_bytes || work->scratch_bytes >= 2 * work->largest_scratch;
+}
+
 /* Of the first touch of whatever part of the buffer has not been written yet. */
 static double touch_seconds(const Work *work, Buffer written)
 {
   FreshScratch *fresh = work->fresh;
   while (fresh && fresh->base != written.base)
     fresh = fresh->next;
-  if (!fresh || written.bytes == 0)
+  if (!fresh || written.bytes == 0 || !comes_back_fresh(work, fresh))
     return 0;
   int cells = 0;
   int64_t last = LESSER((written.offset + written.bytes - 1) * CELLS / fresh->bytes, CELLS - 1);
@@ -51,7 +63,9 @@ static double touch_seconds(const Work *work, Buffer written)
     cells += !fresh->touched[cell];
     fresh->touched[cell] = true;
   }
-  return seconds_for((double)fresh->bytes * cells / CELLS, settings.first_touch_bandwidth);
+  double share = (double)cells / CELLS;
+  return seconds_for(share * (double)fresh->bytes, settings.first_touch_bandwidth) +
+         seconds_for(share * (double)LESSER(fresh->bytes, HUGE_PAGE_BYTES), settings.small_page_bandwidth);
 }
 
 /* The cache holds its share of the call's buffers, however small the pieces that the algorithm works on. */
@@ -78,4 +92,5 @@ void work_end(Work *work)
 {
   for (FreshScratch *fresh; (fresh = work->fresh); free(fresh))
     work->fresh = fresh->next;
+  actor_sleep(settings.collective_overhead);
 }

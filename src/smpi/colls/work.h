@@ -9,6 +9,7 @@ typedef struct FreshScratch FreshScratch;
 /* Of one call, its phases included. Set `footprint`, and zero the rest. */
 typedef struct {
   int64_t footprint; /* bytes of the larger of its buffers */
+  int64_t scratch_bytes, largest_scratch;
   FreshScratch *fresh;
 } Work;
 
@@ -16,11 +17,12 @@ extern bool work_is_priced;
 
 void work_open(void);
 
-/* Call these only when work is priced. All but the first and the last block. */
+/* Call these only when work is priced. All but the first may block. */
 
 /* Hollow scratch gets a made-up address, to tell it from other scratch. */
 void work_note_scratch(Work *work, Buffer *scratch);
 void work_copied(Work *work, Buffer to);
 void work_reduced(Work *work, Buffer inout);
 void work_received(Work *work, Buffer into);
+/* This also charges the fixed overhead of the call. */
 void work_end(Work *work);
