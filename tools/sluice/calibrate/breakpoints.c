@@ -4,10 +4,11 @@
 
 #include <math.h>
 
-enum { MOST_PIECES = 7, MOST_PLACES = 300, LEAST_IN_A_PIECE = 3, WINDOW = 5 };
+enum { MOST_PIECES = 7, MOST_PLACES = 300, WINDOW = 5 };
 
 /* Relative scatter is taken to be at least this, or exact data would be cut at every wrinkle. */
 #define LEAST_SCATTER 0.02
+#define LEAST_OUTLIER 0.3
 
 /* For least squares on time / measured time, where u = 1 / time and v = size / time. */
 typedef struct {
@@ -43,15 +44,16 @@ Piece line_through(const Point *points, size_t count)
   return line;
 }
 
-/* A running median removes outliers, and leaves steps and slopes as they are. */
-static double *without_outliers(const Point *points, size_t count)
+/* An outlier, which becomes NAN, lies far from the running median. A step or a slope does not. */
+static double *without_outliers(const Point *points, size_t count, double scatter)
 {
   double *times = xcalloc(count, sizeof *times), window[WINDOW];
   for (size_t i = 0; i < count; i++) {
     size_t reach = LESSER(WINDOW / 2, LESSER(i, count - 1 - i));
     for (size_t k = 0; k <= 2 * reach; k++)
       window[k] = points[i - reach + k].seconds;
-    times[i] = median_of(window, 2 * reach + 1);
+    bool stray = fabs(log(points[i].seconds / median_of(window, 2 * reach + 1))) > fmax(4 * scatter, LEAST_OUTLIER);
+    times[i] = stray ? NAN : points[i].seconds;
   }
   return times;
 }
@@ -83,9 +85,10 @@ static void search(const Point *points, const double *times, size_t count, Best 
   for (size_t start = 0; start < count; start += step) {
     Sums sums = {0};
     for (size_t end = start + 1; end <= count; end++) {
-      add(&sums, (double)points[end - 1].bytes, times[end - 1]);
+      if (!isnan(times[end - 1]))
+        add(&sums, (double)points[end - 1].bytes, times[end - 1]);
       Piece line = {0};
-      double error = end - start < LEAST_IN_A_PIECE ? INFINITY : solve(sums, &line);
+      double error = sums.n < LEAST_IN_A_PIECE ? INFINITY : solve(sums, &line);
       for (size_t k = start > 0; k < (start ? MOST_PIECES : 1); k++) {
         double cost = error + (k ? best[(k - 1) * (count + 1) + start].cost : 0);
         if (cost < best[k * (count + 1) + end].cost)
@@ -97,7 +100,7 @@ static void search(const Point *points, const double *times, size_t count, Best 
 
 Piecewise breakpoints_find(const Point *points, size_t count)
 {
-  double *times = without_outliers(points, count), scatter = scatter_of(points, count);
+  double scatter = scatter_of(points, count), *times = without_outliers(points, count, scatter);
   Best *best = xcalloc(MOST_PIECES * (count + 1), sizeof *best);
   for (size_t i = 0; i < MOST_PIECES * (count + 1); i++)
     best[i].cost = INFINITY;

@@ -4,7 +4,7 @@
 #include "base/piecewise.h"
 #include "sluice/study/points.h"
 
-enum { LEAST_SIZES_FOR_BREAKPOINTS = 8 };
+enum { LEAST_SIZES_FOR_BREAKPOINTS = 8, LEAST_IN_A_PIECE = 3 };
 
 /* The lines that fit the points best in relative terms, as few as the scatter justifies. The points rise in size.
  * The first threshold is -1. */

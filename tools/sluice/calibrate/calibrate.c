@@ -11,21 +11,25 @@
 static const char usage[] = "sluice calibrate --platform SKELETON.xml --output FITTED.xml [OPTION]... MEASUREMENTS...\n"
                             "Fit the model to timings from sluice-measure, osu_latency, osu_bw, NetPIPE or a CSV file.";
 
+static void print_undetermined(const Model *model, bool unseen, const char *heading)
+{
+  for (const Unknown *unknown = model->unknowns; unknown < model->unknowns + model->count; unknown++) {
+    if (unknown->uncertainty < log(2) || (isinf(unknown->uncertainty) != 0) != unseen)
+      continue;
+    char *description = model_describe(model, unknown);
+    printf("%s  %s\n", heading, description);
+    free(description);
+    heading = "";
+  }
+}
+
 static void print_parameters(const Model *model, const Texts *assignments)
 {
   puts("Fitted settings");
   VECTOR_FOR_EACH (assignment, *assignments)
     printf("  %s\n", *assignment);
-  bool first = true;
-  for (const Unknown *unknown = model->unknowns; unknown < model->unknowns + model->count; unknown++) {
-    if (unknown->uncertainty < log(2))
-      continue;
-    char *description = model_describe(model, unknown);
-    printf("%s  %s: %s\n", first ? "\nThe measurements could not determine\n" : "", description,
-           isinf(unknown->uncertainty) ? "none depends on it" : "not within a factor of 2");
-    free(description);
-    first = false;
-  }
+  print_undetermined(model, false, "\nThe measurements could not determine these within a factor of 2\n");
+  print_undetermined(model, true, "\nNo measurement depends on these, so they keep their defaults\n");
 }
 
 /* More ranks than slots would share hosts, which the measured ones did not. */

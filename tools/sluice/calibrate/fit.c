@@ -5,9 +5,10 @@
 
 #include <cminpack.h>
 #include <math.h>
+#include <string.h>
 
 #define ERROR_SCALE 0.1 /* beyond which an error counts less than its square */
-#define GUESS_WEIGHT 0.03
+#define GUESS_WEIGHT 0.07
 #define NEIGHBOUR_WEIGHT 0.1
 #define STEP 0.02   /* for derivatives; the simulation rounds to a nanosecond */
 #define FARTHEST 12 /* from the guess */
@@ -62,11 +63,19 @@ Points fit_predict(const Model *model, const Points *measured, const Study *stud
 
 static int residual_count(const Fit *fit) { return (int)fit->measured->count + 2 * fit->model->count; }
 
+/* Where the time in one call and the time of the whole message pull apart, the message wins. */
+static double weight_of(const Point *point)
+{
+  const char *operation = point->operation;
+  return strcmp(operation, "send") == 0 || strcmp(operation, "isend") == 0 || strcmp(operation, "recv") == 0 ? 0.4 : 1;
+}
+
 static void fill_residuals(const Model *model, const Points *measured, const Points *predicted, double *residuals)
 {
   for (size_t i = 0; i < measured->count; i++) {
     double error = log(predicted->items[i].seconds / measured->items[i].seconds + 1e-3) / ERROR_SCALE;
-    *residuals++ = ERROR_SCALE * copysign(sqrt(2 * (sqrt(1 + error * error) - 1)), error);
+    *residuals++ =
+        weight_of(&measured->items[i]) * ERROR_SCALE * copysign(sqrt(2 * (sqrt(1 + error * error) - 1)), error);
   }
   for (const Unknown *unknown = model->unknowns; unknown < model->unknowns + model->count; unknown++) {
     *residuals++ = GUESS_WEIGHT * (unknown->value - unknown->guess);
@@ -151,8 +160,11 @@ static double descend(Fit *fit, int steps, bool estimate_uncertainty)
   set_values(fit->model, values);
   double norm = enorm(rows, residuals), scatter = fmax(norm / sqrt((double)fit->measured->count), ERROR_SCALE / 2);
   covar(columns, jacobian, rows, pivots, 1e-12, work[0]);
-  for (int j = 0; estimate_uncertainty && j < columns; j++)
-    fit->model->unknowns[j].uncertainty = fit->sensitive[j] ? scatter * sqrt(jacobian[j * rows + j]) : INFINITY;
+  for (int j = 0; estimate_uncertainty && j < columns; j++) {
+    /* What the first guess adds to the certainty is not the measurements' doing. */
+    double certainty = fmax(1 / jacobian[j * rows + j] - GUESS_WEIGHT * GUESS_WEIGHT, 1e-12);
+    fit->model->unknowns[j].uncertainty = fit->sensitive[j] ? scatter / sqrt(certainty) : INFINITY;
+  }
   free(residuals);
   return norm;
 }

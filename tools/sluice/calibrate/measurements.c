@@ -150,14 +150,12 @@ static Variant read_variant(const Reader *reader, Collective collective, const c
     return variant;
   if (!variant_parse(label, &variant))
     fatal_at(reader->place, "'%s' is not the name of an algorithm", label);
-  const char *const *known = NULL;
-  for (const char *const *option = setting->options; *option; option++)
-    if (strcmp(*option, variant.name) == 0 || (!known && strcasecmp(*option, variant.name) == 0))
-      known = option;
-  if (!known)
-    fatal_at(reader->place, "%s", setting_parse(setting, variant.name, &(Settings){0}));
+  Settings chosen;
+  char *problem = setting_parse(setting, variant.name, &chosen);
+  if (problem)
+    fatal_at(reader->place, "%s", problem);
   free((char *)variant.name);
-  variant.name = *known;
+  variant.name = setting->options[*(const int *)(const void *)((const char *)&chosen + setting->offset)];
   return variant;
 }
 

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+#define NEAR 1.25 /* thresholds within this ratio are taken for the same */
+
 enum { ENVELOPE_BYTES = 16, LADDER_FIRST = 128, LADDER_STEP = 4, LADDER_LAST = 128 << 10 };
 
 static const struct {
@@ -28,6 +30,8 @@ static const struct {
     [TERM_CACHED_REDUCE] = {"reduction rate in cache", SETTING_ID_cached_reduce_bandwidth, 20e9},
     [TERM_CACHE] = {"cache size", SETTING_ID_cache_bytes, 1 << 20},
     [TERM_FIRST_TOUCH] = {"first-touch rate", SETTING_ID_first_touch_bandwidth, 4e9},
+    [TERM_SMALL_PAGES] = {"first-touch rate of small pages", SETTING_ID_small_page_bandwidth, 3e9},
+    [TERM_CALL] = {"overhead of a collective call", SETTING_ID_collective_overhead, 5e-7},
     [TERM_MEMORY] = {"memory bandwidth of a host", SETTING_ID_memory_bandwidth, 50e9},
     [TERM_TEST] = {"time of a failed test", SETTING_ID_test_delay, 3e-7},
     [TERM_PROBE] = {"time of a failed probe", SETTING_ID_probe_delay, 3e-7},
@@ -78,35 +82,71 @@ static LinkTraits reference_route(const Job *job)
   return whole;
 }
 
+/* A threshold is added unless it leaves a piece with too few round trips, as one found twice would. */
+static void add_threshold(Model *model, double threshold, const Points *measured)
+{
+  int at = model->piece_count;
+  while (model->thresholds[at - 1] > threshold)
+    at--;
+  if (model->piece_count == MOST_MODEL_PIECES ||
+      select_points(measured, "pingpong", model->thresholds[at - 1], threshold).count < LEAST_IN_A_PIECE ||
+      select_points(measured, "pingpong", threshold, piece_end(model, at - 1)).count < LEAST_IN_A_PIECE ||
+      threshold < NEAR * model->thresholds[at - 1] || NEAR * threshold > piece_end(model, at - 1))
+    return;
+  memmove(&model->thresholds[at + 1], &model->thresholds[at], (size_t)(model->piece_count++ - at) * sizeof(double));
+  model->thresholds[at] = threshold;
+}
+
+/* The time in a send shows the changes of protocol most sharply, so it comes first. */
+static void find_thresholds(Model *model, const Points *measured)
+{
+  static const char *const operations[] = {"send", "pingpong"};
+  for (size_t i = 0; i < LENGTH(operations); i++) {
+    Points series = select_points(measured, operations[i], -1, INFINITY);
+    if (series.count < LEAST_SIZES_FOR_BREAKPOINTS)
+      continue;
+    Piecewise lines = breakpoints_find(series.items, series.count);
+    for (size_t k = lines.count; k-- > 1;)
+      add_threshold(model, lines.items[k].threshold, measured);
+    VECTOR_FREE(lines);
+  }
+}
+
+/* Without round trips to find them in, the latency may step at each rung of a ladder, and the bandwidth is one. */
+static void add_ladder(Model *model)
+{
+  for (int threshold = LADDER_FIRST; threshold <= LADDER_LAST; threshold *= LADDER_STEP)
+    model->thresholds[model->piece_count++] = threshold;
+  for (int piece = 0; piece < model->piece_count; piece++)
+    add_unknown(model, TERM_LATENCY, piece, 1);
+  add_unknown(model, TERM_BANDWIDTH, 0, 0.9);
+}
+
 static void add_network(Model *model, const Points *measured, LinkTraits route)
 {
-  Points pingpong = select_points(measured, "pingpong", -1, INFINITY);
-  model->found_breakpoints = pingpong.count >= LEAST_SIZES_FOR_BREAKPOINTS;
+  model->thresholds[model->piece_count++] = -1;
+  model->found_breakpoints = select_points(measured, "pingpong", -1, INFINITY).count >= LEAST_SIZES_FOR_BREAKPOINTS;
   if (!model->found_breakpoints) {
-    model->thresholds[model->piece_count++] = -1;
-    for (int threshold = LADDER_FIRST; threshold <= LADDER_LAST; threshold *= LADDER_STEP)
-      model->thresholds[model->piece_count++] = threshold;
-    for (int piece = 0; piece < model->piece_count; piece++)
-      add_unknown(model, TERM_LATENCY, piece, 1);
-    add_unknown(model, TERM_BANDWIDTH, 0, 0.9);
+    add_ladder(model);
     return;
   }
-  Piecewise lines = breakpoints_find(pingpong.items, pingpong.count);
-  VECTOR_FOR_EACH (line, lines) {
-    model->thresholds[model->piece_count] = line->threshold;
-    add_unknown(model, TERM_LATENCY, model->piece_count++,
-                0.7 * fmax(line->constant, lines.items->constant / 2) / route.latency + 1e-3);
+  find_thresholds(model, measured);
+  Piece lines[MOST_MODEL_PIECES];
+  for (int piece = 0; piece < model->piece_count; piece++) {
+    Points trips = select_points(measured, "pingpong", model->thresholds[piece], piece_end(model, piece));
+    lines[piece] = line_through(trips.items, trips.count);
+    double latency = fmax(lines[piece].constant, trips.items->seconds / 10);
+    add_unknown(model, TERM_LATENCY, piece, 0.7 * latency / route.latency);
   }
-  VECTOR_FOR_EACH (line, lines)
-    add_unknown(model, TERM_BANDWIDTH, (int)(line - lines.items), fmin(1 / (line->slope * route.bandwidth), 2));
-  VECTOR_FREE(lines);
+  for (int piece = 0; piece < model->piece_count; piece++)
+    add_unknown(model, TERM_BANDWIDTH, piece, fmin(1 / (lines[piece].slope * route.bandwidth), 2));
 }
 
 /* With timings of the call itself, it has a line for each piece; without, one line. */
 static void add_overhead(Model *model, Term term, const Points *measured, const char *operation, LinkTraits route)
 {
   int pieces = measurements_include(measured, operation) ? model->piece_count : 1;
-  Piece lines[MOST_MODEL_PIECES], least = {0, 0.05 * exp(model->unknowns->guess) * route.latency, 1e-12};
+  Piece lines[MOST_MODEL_PIECES], least = {0, 0.2 * exp(model->unknowns->guess) * route.latency, 1e-12};
   for (int piece = 0; piece < pieces; piece++) {
     Points timed = select_points(measured, operation, model->thresholds[piece], piece_end(model, piece));
     lines[piece] = timed.count ? line_through(timed.items, timed.count) : (Piece){.slope = 3e-11};

@@ -1,0 +1,89 @@
+/* The readers of measurements, and the search for breakpoints. */
+#include "sluice/calibrate/measurements.h"
+#include "sluice/calibrate/breakpoints.h"
+#include "smpi/environment/simulation.h"
+#include "unit.h"
+
+#include <math.h>
+
+static Points read_text(const char *text)
+{
+  FILE *file = fopen("measured", "w");
+  assert_non_null(file);
+  fputs(text, file);
+  fclose(file);
+  Points points = {0};
+  measurements_read("measured", &points);
+  measurements_combine(&points);
+  return points;
+}
+
+static void expect_first(const char *text, size_t count, const char *operation, int64_t bytes, double seconds)
+{
+  Points points = read_text(text);
+  assert_int_equal(points.count, count);
+  assert_string_equal(points.items[0].operation, operation);
+  assert_int_equal(points.items[0].bytes, bytes);
+  assert_close(points.items[0].seconds, seconds, 1e-6);
+  VECTOR_FREE(points);
+}
+
+TEST(tables_as_spreadsheets_save_them)
+{
+  static const char *const texts[] = {
+      "collective,algorithm,ranks,bytes,seconds\nbcast,ompi,4,1024,1.5e-05\n",
+      "\xef\xbb\xbf"
+      "Our cluster, "
+      "March\r\n\r\nSeconds;Run;Bytes;Ranks;Algorithm;Collective\r\n0,000015;a;1024;4;ompi;Bcast\r\n;;;;;\r\n",
+      "\"collective\"\t\"algorithm\"\t\"ranks\"\t\"bytes\"\t\"seconds\"\n\"MPI_Bcast\"\t\t4.0\t1024\t1.5E-05",
+      "collective,algorithm,ranks,bytes,seconds\nbcast,,4,1024,1e-5\nbcast,,4,1024,9\n"
+      "collective,algorithm,ranks,bytes,seconds\nbcast,,4,1024,1.5e-5\n",
+  };
+  for (size_t i = 0; i < LENGTH(texts); i++)
+    expect_first(texts[i], 1, "bcast", 1024, 1.5e-5);
+}
+
+TEST(the_output_of_benchmarks)
+{
+  expect_first(
+      "\n# OSU MPI Latency Test v7.3\n# Size       Latency (us)\n# Datatype: MPI_CHAR.\n1    1.50\n2    1.52\n", 2,
+      "pingpong", 1, 1.5e-6);
+  expect_first("# OSU MPI Bandwidth Test v5.8\n# Size      Bandwidth (MB/s)\n1000  250.00\n", 1, "stream", 1000, 4e-6);
+  expect_first("    1024 3906.250000   0.00000200\n", 1, "pingpong", 1024, 2e-6);
+  expect_first("     1000   4.000   3.900   4.100     2.00\n", 1, "pingpong", 1000, 2e-6);
+}
+
+TEST(timed_calls)
+{
+  expect_first("MPI_Send,100,0.5,1e-6\nMPI_Recv,100,0.5,9e-6\n", 2, "pingpong", 100, 5e-6);
+  expect_first("MPI_Recv,100,0.5,9e-6\nMPI_Recv,100,0.6,7e-6\n", 1, "recv", 100, 8e-6);
+}
+
+TEST(breakpoints_despite_noise_and_outliers)
+{
+  enum { COUNT = 120 };
+  Point points[COUNT];
+  for (uint64_t seed = 0; seed < 5; seed++) {
+    Random random = {seed, 0};
+    for (int i = 0; i < COUNT; i++) {
+      double bytes = floor(16 * pow(1.1, i)), seconds = (bytes > 8192 ? 12e-6 : 2e-6) + 1e-10 * bytes;
+      points[i] = (Point){.bytes = (int64_t)bytes, .seconds = seconds * (1 + 0.04 * random_real(&random))};
+      points[i].seconds *= i % 17 == 5 ? 6 : 1;
+    }
+    Piecewise lines = breakpoints_find(points, COUNT);
+    assert_int_equal(lines.count, 2);
+    assert_close(lines.items[1].threshold, 8192, 0.1);
+    assert_close(lines.items[0].constant, 2e-6, 0.05);
+    assert_close(lines.items[1].slope, 1e-10, 0.1);
+    VECTOR_FREE(lines);
+  }
+}
+
+int main(void)
+{
+  simulation_prepare();
+  const struct CMUnitTest tests[] = {cmocka_unit_test(tables_as_spreadsheets_save_them),
+                                     cmocka_unit_test(the_output_of_benchmarks), cmocka_unit_test(timed_calls),
+                                     cmocka_unit_test(breakpoints_despite_noise_and_outliers)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
