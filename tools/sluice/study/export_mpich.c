@@ -7,7 +7,8 @@
 
 enum { IF_POWER_OF_TWO = 1, IF_COMMUTATIVE = 2, IF_PREDEFINED_AND_LONG = 4 };
 
-/* The blocking algorithms that a file can name; a collective's first applies to every call that is not in place. */
+/* The blocking algorithms that a file can name; a collective's first applies to every call that is not in place.
+ * Its pairwise reduce_scatter is left out: in place with unequal counts, it aborts on an overlapping copy. */
 static const struct {
   Collective collective;
   unsigned conditions;
@@ -30,7 +31,6 @@ static const struct {
     {COLLECTIVE_reduce, 0, "binomial"},
     {COLLECTIVE_reduce, IF_PREDEFINED_AND_LONG, "reduce_scatter_gather"},
     {COLLECTIVE_reduce_scatter, 0, "recursive_doubling"},
-    {COLLECTIVE_reduce_scatter, IF_COMMUTATIVE, "pairwise"},
     {COLLECTIVE_reduce_scatter, IF_COMMUTATIVE, "recursive_halving"},
     {COLLECTIVE_reduce_scatter_block, 0, "recursive_doubling"},
     {COLLECTIVE_reduce_scatter_block, IF_COMMUTATIVE, "pairwise"},

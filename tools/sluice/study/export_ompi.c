@@ -14,17 +14,19 @@ static const int collective_ids[COLLECTIVE_COUNT] = {
     [COLLECTIVE_scatterv] = 16,
 };
 
-/* Open MPI follows a rule blindly: for any operation, and on every communicator up to the size of the next rule. Of
- * its reduce algorithms, only two keep the operands in order whatever the root. */
+/* By their numbers, the algorithms that give wrong results there for an operation that is not commutative. */
+static const char *const unordered[COLLECTIVE_COUNT] = {
+    [COLLECTIVE_allreduce] = "45",
+    [COLLECTIVE_reduce] = "2345",
+    [COLLECTIVE_reduce_scatter] = "23",
+};
+
+/* Open MPI follows a rule blindly: for any operation, and on every communicator up to the size of the next rule. */
 static bool offers(Collective collective, const Algorithm *algorithm, bool plain_calls)
 {
-  const char *name = text_after(algorithm->name, "tuned_");
-  if (!name || !algorithm->native || algorithm->needs & NEEDS_TWO_RANKS)
+  if (!text_after(algorithm->name, "tuned_") || !algorithm->native || algorithm->needs & NEEDS_TWO_RANKS)
     return false;
-  if (collective == COLLECTIVE_reduce && !plain_calls)
-    return strcmp(name, "linear") == 0 || strcmp(name, "in-order_binary") == 0;
-  bool through_reduce = strcmp(name, "nonoverlapping") == 0 || strcmp(name, "non-overlapping") == 0;
-  return plain_calls || through_reduce || !(algorithm->needs & NEEDS_COMMUTATIVE);
+  return plain_calls || !unordered[collective] || !strstr(unordered[collective], algorithm->native);
 }
 
 static bool takes_segment(const Algorithm *algorithm) { return algorithm->segment_bytes; }

@@ -18,7 +18,7 @@ static const char style[] =
     "h1{font-size:1.5rem}h2{font-size:1.15rem;margin-top:2.2rem}svg{width:100%;height:auto}"
     ".wide{overflow-x:auto}table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}"
     "th,td{padding:.25rem .6rem;text-align:right;white-space:nowrap;border-bottom:1px solid #e3e6ea}"
-    "th:first-child{text-align:left}.map td{text-align:center;border:2px solid #fff}"
+    "th:first-child{text-align:left}.map td,.map th+th{text-align:center;border:2px solid #fff}"
     ".best{font-weight:700;background:#e6f4ea}pre{background:#f4f5f7;padding:.8rem;white-space:pre-wrap}";
 
 void page_write_text(FILE *page, const char *text)

@@ -99,10 +99,10 @@ static Decision decide(const Contest *contest, size_t index, const Study *study,
     if (chosen < 0)
       continue;
     Variant variant = contest->variants.items[chosen];
+    int64_t start = decision.choices.count ? rule_start(grid, (size_t)chosen, x) : 0;
     if (!decision.choices.count || chosen != incumbent)
       VECTOR_PUSH(decision.choices,
-                  (Choice){decision.choices.count ? rule_start(grid, (size_t)chosen, x) : 0,
-                           chosen ? registry_find(contest->collective, variant.name) : NULL, variant});
+                  (Choice){start, chosen ? registry_find(contest->collective, variant.name) : NULL, variant});
     incumbent = chosen;
     double ratio = *grid_cell(grid, 0, x) / *grid_cell(grid, (size_t)chosen, x);
     if (ratio > 0 && isfinite(ratio))
