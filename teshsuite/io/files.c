@@ -87,7 +87,9 @@ static void pointers_follow_the_view(void)
   MPI_File file = open_on(MPI_COMM_SELF, SCRATCH);
   MPI_Datatype holes, etype, filetype;
   MPI_Offset offset;
+  MPI_Info info;
   char text[MPI_MAX_DATAREP_STRING];
+  int found;
   MPI_Type_vector(2, 1, 3, MPI_SHORT, &holes);
   OK(MPI_File_write(file, "0123456789abcdefghij", 20, MPI_CHAR, MPI_STATUS_IGNORE));
   OK(MPI_File_set_view(file, 1, MPI_SHORT, committed(holes), "native", MPI_INFO_NULL));
@@ -109,6 +111,10 @@ static void pointers_follow_the_view(void)
   OK(MPI_File_preallocate(file, 2));
   OK(MPI_File_sync(file));
   EXPECT(contents(world_rank(), text, sizeof text) == 3);
+  OK(MPI_File_get_info(file, &info));
+  MPI_Info_get(info, "filename", sizeof text - 1, text, &found);
+  EXPECT(found && strncmp(text, "data", 4) == 0);
+  MPI_Info_free(&info);
   EXPECT(MPI_File_f2c(MPI_File_c2f(file)) == file);
   OK(MPI_File_close(&file));
   EXPECT(file == MPI_FILE_NULL);

@@ -92,14 +92,14 @@ static int check_amode(int amode)
   return MPI_SUCCESS;
 }
 
-static Opening open_for_all(const char *path, int amode, int ranks)
+static Opening open_for_all(const char *name, int amode, int ranks)
 {
   Storage *storage;
   int flags = amode & MPI_MODE_RDONLY ? O_RDONLY : amode & MPI_MODE_WRONLY ? O_WRONLY : O_RDWR;
   if (amode & MPI_MODE_CREATE)
     flags |= amode & MPI_MODE_EXCL ? O_CREAT | O_EXCL : O_CREAT;
   file_charge_call();
-  int problem = storage_open(path, flags, &storage);
+  int problem = storage_open(path_of(name), flags, &storage);
   if (problem)
     return (Opening){NULL, problem};
   int64_t start = amode & MPI_MODE_APPEND ? storage_size(storage) : 0;
@@ -109,7 +109,8 @@ static Opening open_for_all(const char *path, int amode, int ranks)
   }
   OpenFile *open = xmalloc(sizeof *open);
   *open = (OpenFile){.storage = storage,
-                     .path = storage_full_path(path),
+                     .name = xstrdup(name),
+                     .path = storage_full_path(path_of(name)),
                      .amode = amode,
                      .context = comm_new_context(),
                      .first_position = start,
@@ -126,7 +127,7 @@ int mpi_file_open(Comm *comm, const char *filename, int amode, Info *info, MPI_F
   int disagreement = file_agree(comm, amode, "mode");
   TRY(check_amode(amode));
   TRY(disagreement);
-  Opening opening = comm->rank == 0 ? open_for_all(path_of(filename), amode, comm->group->size) : (Opening){0};
+  Opening opening = comm->rank == 0 ? open_for_all(filename, amode, comm->group->size) : (Opening){0};
   internal_bcast(comm, &opening, sizeof opening, 0);
   call_reclaim();
   if (!opening.open)
@@ -164,6 +165,7 @@ int mpi_file_close(File *fh, MPI_File *fh_handle)
     info_destroy(fh->hints);
   view_destroy(&fh->view);
   if (--open->ranks_open == 0) {
+    free(open->name);
     free(open->path);
     free(open);
   }

@@ -18,7 +18,7 @@ enum {
 
 typedef struct {
   Storage *storage;
-  char *path;
+  char *name, *path; /* as rank 0 gave it, and in full */
   int amode;
   uint32_t context;
   MPI_Offset first_position, shared_position;

@@ -31,8 +31,8 @@ int mpi_file_set_info(File *fh, Info *info)
 int mpi_file_get_info(File *fh, MPI_Info *info_used)
 {
   Info *info = info_copy(fh->hints);
-  if (strlen(fh->open->path) < MPI_MAX_INFO_VAL)
-    info_set(info, "filename", fh->open->path);
+  if (strlen(fh->open->name) < MPI_MAX_INFO_VAL)
+    info_set(info, "filename", fh->open->name);
   *info_used = info->object.handle;
   return MPI_SUCCESS;
 }
