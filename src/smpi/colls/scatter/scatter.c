@@ -2,7 +2,7 @@
 #include "smpi/colls/patterns/rows.h"
 #include "smpi/colls/tree.h"
 
-enum { AT_ONCE = 1, SKIP_EMPTY = 2, LEADERS_BY_TREE = 4 };
+enum { AT_ONCE = 1, SKIP_EMPTY = 2, LEADERS_BY_TREE = 4, NEAREST_FIRST = 8 };
 
 static void send_block(Coll *c, Buffer block, int to)
 {
@@ -30,7 +30,8 @@ static void linear(Coll *c)
 static void knomial(Coll *c)
 {
   int place = coll_place(c);
-  Tree tree = tree_of_places(c, TREE_KNOMIAL_FALLING, c->radix, place, c->size);
+  Tree tree =
+      tree_of_places(c, c->variant & NEAREST_FIRST ? TREE_KNOMIAL : TREE_KNOMIAL_FALLING, c->radix, place, c->size);
   Buffer blocks = c->send;
   if (place != 0) {
     int held = tree_knomial_end(c->radix, place, c->size) - place;
@@ -66,8 +67,8 @@ static void two_level(Coll *c)
   if (top != c->root)
     coll_sendrecv(c, all, c->rank == c->root ? top : NOBODY, all, c->rank == top ? c->root : NOBODY);
   if (nodes.fewest == nodes.most)
-    PHASE(c, scatter, .run = c->variant & LEADERS_BY_TREE ? knomial : linear, .team = leaders, .root = root_node,
-          .send = all, .recv = ours);
+    PHASE(c, scatter, .algorithm = c->variant & LEADERS_BY_TREE ? "ompi_binomial" : "ompi_basic_linear",
+          .team = leaders, .root = root_node, .send = all, .recv = ours);
   else
     PHASE(c, scatterv, .algorithm = "simgrid_default", .team = leaders, .root = root_node, .send = all, .recv = ours,
           .send_blocks = nodes_table(c, top));
@@ -76,12 +77,13 @@ static void two_level(Coll *c)
         .recv = c->rank == c->root ? coll_scratch_bytes(c, c->bytes) : c->recv);
 }
 
-static const char binomial[] = "In-order binomial tree";
+static const char binomial[] = "In-order binomial tree, farthest child first";
 static const char in_turn[] = "The root sends to each rank in turn";
 static const char at_once[] = "The root sends to all at once";
 
 const Algorithm scatter_algorithms[] = {
-    {"ompi_binomial", knomial, .description = binomial},
+    TUNED("binomial", 2, knomial, binomial),
+    {"ompi_binomial", knomial, "In-order binomial tree, nearest child first", .variant = NEAREST_FIRST},
     {"ompi_basic_linear", linear, .description = in_turn},
     {"ompi_linear_nb", linear, at_once, .variant = AT_ONCE},
     {"simgrid_default", linear, at_once, .variant = AT_ONCE},
@@ -89,7 +91,6 @@ const Algorithm scatter_algorithms[] = {
     {"mvapich2_two_level_binomial", two_level, "Down a binomial tree of the leaders, then within each node",
      .variant = LEADERS_BY_TREE},
     TUNED("basic_linear", 1, linear, in_turn),
-    TUNED("binomial", 2, knomial, binomial),
     TUNED("linear_nb", 3, linear, at_once, .variant = AT_ONCE),
     {"libnbc_linear", linear, at_once, .variant = AT_ONCE},
     MPICH_ROWS("binomial", knomial, binomial),
