@@ -132,9 +132,9 @@ static int run_delete(int handle, Attribute *attribute)
                         "delete");
 }
 
-static void detach(int handle, Attribute *attribute)
+static void detach(Notes *notes, Attribute *attribute)
 {
-  list_remove(&notes_of(handle)->attributes, &attribute->node);
+  list_remove(&notes->attributes, &attribute->node);
   keyval_release(attribute->keyval);
   free(attribute);
 }
@@ -172,7 +172,7 @@ int attribute_delete(int handle, int keyval)
   Attribute *attribute = attribute_find(handle, key);
   if (attribute) {
     TRY(run_delete(handle, attribute));
-    detach(handle, attribute);
+    detach(notes_of(handle), attribute);
   }
   return MPI_SUCCESS;
 }
@@ -214,10 +214,12 @@ int notes_forget(int handle)
   Notes *notes = notes_find(handle);
   if (!notes)
     return MPI_SUCCESS;
-  while (notes->attributes.last) {
-    Attribute *attribute = CONTAINER_OF(notes->attributes.last, Attribute, node);
+  /* A callback may delete or set other attributes. */
+  for (ListNode *node = notes->attributes.last; node;) {
+    Attribute *attribute = CONTAINER_OF(node, Attribute, node);
     int error = run_delete(handle, attribute);
-    detach(handle, attribute);
+    node = node->next ? notes->attributes.last : node->previous;
+    detach(notes, attribute);
     TRY(error);
   }
   map_remove(&rank_current()->environment->notes, (uint32_t)handle);
