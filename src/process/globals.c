@@ -10,15 +10,25 @@
 
 #include <errno.h>
 
+#if __has_include(<valgrind/valgrind.h>)
+#include <valgrind/valgrind.h>
+#else
+#define RUNNING_ON_VALGRIND false
+#endif
+
+void __asan_init(void) __attribute__((weak));
+
 /* A stretch of variables. A saved copy keeps the alignment of the original, so that it can be computed on.
  * For a bulk, the copy holds only the address of the process's area. */
 typedef struct {
   char *start;
   size_t bytes, offset;
   Bulk *bulk;
+  uint64_t pristine; /* a bit for each piece that has its initial values in every process, and need not be copied */
 } Range;
 
 enum { ALIGNMENT = 16, MAPPINGS_FOR_BULKS = 40000, MAPPINGS_FOR_AREA = 2 };
+enum { PIECE_BYTES = BULK_LEAST_BYTES / 64 };
 
 Globals *globals_in_place;
 struct GlobalsSpan globals_spans[2];
@@ -71,6 +81,39 @@ static void offer_mappings(Bulk *bulk)
 
 static char **area_in(char *copy, const Range *range) { return (char **)(void *)(copy + range->offset); }
 
+/* Most of a library's data never changes. Checkers of memory would object to the comparisons that show it. */
+static uint64_t all_pieces(size_t bytes)
+{
+  return bytes <= PIECE_BYTES || __asan_init || RUNNING_ON_VALGRIND ? 0
+                                                                    : UINT64_MAX >> (63 - (bytes - 1) / PIECE_BYTES);
+}
+
+static size_t piece_bytes(const Range *range, size_t at) { return LESSER(PIECE_BYTES, range->bytes - at); }
+
+static void find_changed_pieces(Range *range)
+{
+  for (uint64_t left = range->pristine; left; left &= left - 1) {
+    size_t at = (size_t)__builtin_ctzll(left) * PIECE_BYTES;
+    if (memcmp(range->start + at, initial + range->offset + at, piece_bytes(range, at)) != 0)
+      range->pristine &= ~(left & -left);
+  }
+}
+
+static __attribute__((noinline)) void copy_changed_pieces(const Range *range, char *to, const char *from)
+{
+  for (size_t at = 0; at < range->bytes; at += PIECE_BYTES)
+    if (!(range->pristine >> at / PIECE_BYTES & 1))
+      copy_unchecked(to + at, from + at, piece_bytes(range, at));
+}
+
+static inline void copy_range(const Range *range, char *to, const char *from)
+{
+  if (UNLIKELY(range->pristine))
+    copy_changed_pieces(range, to, from);
+  else
+    copy_unchecked(to, from, range->bytes);
+}
+
 void globals_add(char *start, size_t bytes, size_t file_bytes)
 {
   Range range = {start, bytes, .bulk = bytes >= BULK_LEAST_BYTES ? bulk_create(start, bytes, file_bytes) : NULL};
@@ -82,6 +125,7 @@ void globals_add(char *start, size_t bytes, size_t file_bytes)
     offer_mappings(range.bulk);
   } else {
     copy_unchecked(initial + range.offset, start, bytes);
+    range.pristine = all_pieces(bytes);
   }
   size_t index = range_after((uintptr_t)start);
   VECTOR_PUSH(ranges, range);
@@ -158,10 +202,12 @@ static void swap_out(Globals *leaving)
     facets_leave(leaving);
   char *copy = whole_copy(leaving);
   VECTOR_FOR_EACH (range, ranges) {
-    if (UNLIKELY(range->bulk))
+    if (UNLIKELY(range->bulk)) {
       bulk_save(range->bulk, *area_in(copy, range));
-    else
-      copy_unchecked(copy + range->offset, range->start, range->bytes);
+    } else {
+      find_changed_pieces(range);
+      copy_range(range, copy + range->offset, range->start);
+    }
   }
 }
 
@@ -174,7 +220,7 @@ void globals_swap_in(Globals *globals)
     if (UNLIKELY(range->bulk))
       bulk_restore(range->bulk, *area_in(copy, range));
     else
-      copy_unchecked(range->start, copy + range->offset, range->bytes);
+      copy_range(range, range->start, copy + range->offset);
   }
   globals_in_place = globals;
   if (globals->facets)
@@ -184,8 +230,11 @@ void globals_swap_in(Globals *globals)
 
 void globals_destroy(Globals *globals)
 {
-  if (globals_in_place == globals)
+  if (globals_in_place == globals) {
     globals_in_place = NULL;
+    VECTOR_FOR_EACH (range, ranges)
+      find_changed_pieces(range);
+  }
   if (!globals->saved)
     return;
   VECTOR_FOR_EACH (range, ranges)
@@ -202,12 +251,15 @@ char *globals_locate_slowly(const Globals *owner, const void *address, size_t *b
   size_t index = range_after(at);
   if (index == ranges.count)
     return (char *)address;
-  const Range *range = &ranges.items[index];
+  Range *range = &ranges.items[index];
   if (at < (uintptr_t)range->start) {
     *bytes = LESSER(*bytes, (uintptr_t)range->start - at);
     return (char *)address;
   }
   *bytes = LESSER(*bytes, range_end(index) - at);
+  size_t from = at - (uintptr_t)range->start;
+  for (size_t piece = from / PIECE_BYTES; range->pristine && piece * PIECE_BYTES < from + *bytes; piece++)
+    range->pristine &= ~((uint64_t)1 << piece); /* the caller may write there */
   char *copy = range->bulk ? *area_in(owner->saved, range) : owner->saved + range->offset;
-  return copy + (at - (uintptr_t)range->start);
+  return copy + from;
 }
