@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Where source and target lie alike within this span, the kernel moves a page table at a time. */
@@ -69,10 +70,10 @@ Bulk *bulk_create(char *start, size_t bytes, size_t file_bytes)
   return bulk;
 }
 
-/* The source stays mapped, so that nothing else takes its addresses. */
+/* The source stays mapped, so that nothing else takes its addresses. Libraries may have patched libc's mremap(). */
 static bool move_pages(char *to, char *from, size_t bytes)
 {
-  return mremap(from, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) != MAP_FAILED;
+  return syscall(SYS_mremap, from, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) != -1;
 }
 
 /* Only a single mapping can be moved, and the variables start as two: the file's part and the rest. */

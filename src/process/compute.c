@@ -169,8 +169,12 @@ static double delay_of_reading(Process *process)
 
 double compute_read_clock(void)
 {
-  if (!can_wait())
+  static double creep; /* an initializer may loop until the clock has moved, while virtual time stands still */
+  if (thread_is_secondary() || process_is_forked)
     return compute_peek_clock();
+  creep = can_wait() ? 0 : creep + LESSER(creep * CLOCK_SKIP_RATIO + settings.precision, LONGEST_CLOCK_SKIP_SECONDS);
+  if (creep > 0)
+    return clock_now + creep;
   Process *process = process_current();
   Excursion excursion = compute_leave_user_code();
   double start = clock_now;

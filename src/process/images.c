@@ -41,6 +41,9 @@ static const char *const shared_images[] = {
     "libresolv.so", "libsluice_", "libmpich.so", "libjemalloc.so", "libtcmalloc", "libmimalloc.so",
 };
 
+/* A real MPI's bindings may bring its transports along. They stay idle, but patch libc when they are initialized. */
+static const char *const transports[] = {"libucs.so", "libucm.so", "libucp.so", "libuct.so", "libfabric.so"};
+
 static void free_images(void *state) { VECTOR_FREE(*(Images *)state); }
 
 /* The images that a process has opened, in the order of their initialization. */
@@ -57,6 +60,9 @@ static bool is_shared(const Image *image)
 {
   for (size_t i = 0; i < LENGTH(shared_images); i++)
     if (text_after(image->file_name, shared_images[i]))
+      return true;
+  for (size_t i = 0; i < LENGTH(transports); i++)
+    if (text_after(image->file_name, transports[i]))
       return true;
   return image->dynamic == _DYNAMIC;
 }
