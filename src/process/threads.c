@@ -134,13 +134,15 @@ static bool is_gone(const Thread *thread)
 
 static void drop_gone_threads(Crew *crew)
 {
-  for (ListNode *node = crew->threads.first, *next; node; node = next) {
+  ListNode *node = crew->threads.first;
+  crew->threads = (List){0};
+  while (node) {
     Thread *thread = CONTAINER_OF(node, Thread, node);
-    next = node->next;
-    if (is_gone(thread)) {
-      list_remove(&crew->threads, node);
+    node = node->next;
+    if (is_gone(thread))
       free(thread);
-    }
+    else
+      list_append(&crew->threads, &thread->node);
   }
 }
 

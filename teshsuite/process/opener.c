@@ -17,6 +17,6 @@ int main(int argc, char **argv)
     }
     MPI_Barrier(MPI_COMM_WORLD);
   }
-  EXPECT(rank == 0 || add(rank) == 11101 + 2 * rank);
+  EXPECT(rank == 0 || (add && add(rank) == 11101 + 2 * rank));
   return MPI_Finalize();
 }

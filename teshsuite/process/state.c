@@ -75,7 +75,7 @@ static void options(void)
   for (int i = 0; i < 5; i++) {
     EXPECT(getopt_long(7, argv, "abc:", names, NULL) == expected[i]);
     let_others_run();
-    EXPECT(expected[i] != 'c' || strcmp(optarg, "value") == 0);
+    EXPECT(expected[i] != 'c' || (optarg && strcmp(optarg, "value") == 0));
     EXPECT(flag == (expected[i] == 0));
     flag = 0;
   }
@@ -96,7 +96,8 @@ static void environment(void)
   EXPECT(rank % 3 == 0 ? mine && path && strcmp(mine, own) == 0 && strcmp(path, own) == 0 : !mine);
   EXPECT(rank % 3 != 1 || !path);
   EXPECT(rank % 3 != 2 || (path && strchr(path, '/')));
-  EXPECT(!getenv("LD_PRELOAD") || !strstr(getenv("LD_PRELOAD"), "libmpi"));
+  const char *preload = getenv("LD_PRELOAD");
+  EXPECT(!preload || !strstr(preload, "libmpi"));
 }
 
 static void directory(void)

@@ -28,7 +28,8 @@ static void *watch_owner(void *rank)
 static void busy_threads(void)
 {
   pthread_t threads[2];
-  int rank = owner = world_rank();
+  int rank = world_rank();
+  owner = rank;
   for (int i = 0; i < 2; i++)
     EXPECT(pthread_create(&threads[i], NULL, watch_owner, &rank) == 0);
   for (int i = 0; i < 5; i++)
