@@ -214,11 +214,9 @@ int notes_forget(int handle)
   Notes *notes = notes_find(handle);
   if (!notes)
     return MPI_SUCCESS;
-  /* A callback may delete or set other attributes. */
-  for (ListNode *node = notes->attributes.last; node;) {
-    Attribute *attribute = CONTAINER_OF(node, Attribute, node);
-    int error = run_delete(handle, attribute);
-    node = node->next ? notes->attributes.last : node->previous;
+  while (notes->attributes.last) {
+    Attribute *attribute = CONTAINER_OF(notes->attributes.last, Attribute, node);
+    int error = run_delete(handle, attribute); // NOLINT(clang-analyzer-unix.Malloc): detach() unlinks what it frees
     detach(notes, attribute);
     TRY(error);
   }
