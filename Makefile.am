@@ -26,7 +26,7 @@ toolchain_extras =
 CLEANFILES =
 noinst_LIBRARIES = libcore.a libreaders.a
 BUILT_SOURCES =
-EXTRA_DIST = README.md CHANGELOG.md bootstrap docs
+EXTRA_DIST = .ci .clang-format .clang-tidy ruff.toml bootstrap
 
 include src/base/module.am
 include src/platform/module.am
@@ -51,6 +51,7 @@ include tools/smpicc/module.am
 include tools/smpirun/module.am
 include tools/sluice/module.am
 include tools/tesh/module.am
+include packaging/module.am
 include bench/module.am
 include tests/module.am
 include teshsuite/module.am

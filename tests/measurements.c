@@ -28,19 +28,16 @@ static void expect_first(const char *text, size_t count, const char *operation, 
   VECTOR_FREE(points);
 }
 
+static void expect_table(const char *text) { expect_first(text, 1, "bcast", 1024, 1.5e-5); }
+
 TEST(tables_as_spreadsheets_save_them)
 {
-  static const char *const texts[] = {
-      "collective,algorithm,ranks,bytes,seconds\nbcast,ompi,4,1024,1.5e-05\n",
-      "\xef\xbb\xbf"
-      "Our cluster, "
-      "March\r\n\r\nSeconds;Run;Bytes;Ranks;Algorithm;Collective\r\n0,000015;a;1024;4;ompi;Bcast\r\n;;;;;\r\n",
-      "\"collective\"\t\"algorithm\"\t\"ranks\"\t\"bytes\"\t\"seconds\"\n\"MPI_Bcast\"\t\t4.0\t1024\t1.5E-05",
-      "collective,algorithm,ranks,bytes,seconds\nbcast,,4,1024,1e-5\nbcast,,4,1024,9\n"
-      "collective,algorithm,ranks,bytes,seconds\nbcast,,4,1024,1.5e-5\n",
-  };
-  for (size_t i = 0; i < LENGTH(texts); i++)
-    expect_first(texts[i], 1, "bcast", 1024, 1.5e-5);
+  expect_table("collective,algorithm,ranks,bytes,seconds\nbcast,ompi,4,1024,1.5e-05\n");
+  expect_table("\xef\xbb\xbfOur cluster, March\r\n\r\nSeconds;Run;Bytes;Ranks;Algorithm;Collective\r\n"
+               "0,000015;a;1024;4;ompi;Bcast\r\n;;;;;\r\n");
+  expect_table("\"collective\"\t\"algorithm\"\t\"ranks\"\t\"bytes\"\t\"seconds\"\n\"MPI_Bcast\"\t\t4.0\t1024\t1.5E-05");
+  expect_table("collective,algorithm,ranks,bytes,seconds\nbcast,,4,1024,1e-5\nbcast,,4,1024,9\n"
+               "collective,algorithm,ranks,bytes,seconds\nbcast,,4,1024,1.5e-5\n");
 }
 
 TEST(the_output_of_benchmarks)

@@ -18,7 +18,9 @@ static int by_name(const void *a, const void *b)
 
 static int print_usage(FILE *file, int status)
 {
-  fputs("Usage: sluice COMMAND [ARGUMENT]...\nEach command takes --help.\n\n", file);
+  fputs("Usage: sluice COMMAND [ARGUMENT]...\nStudy machines and algorithms with the Sluice MPI simulator. Each "
+        "command takes --help.\n\n",
+        file);
   qsort(subcommands.items, subcommands.count, sizeof(Subcommand), by_name);
   VECTOR_FOR_EACH (subcommand, subcommands)
     fprintf(file, "  %-12s %s\n", subcommand->name, subcommand->summary);
