@@ -94,7 +94,8 @@ static void read_config(Reader *reader, xmlNode *element)
     PropertySpec property = read_property(reader, child);
     const Setting *setting = settings_find(property.key);
     Place place = reader->builder.place;
-    if (setting ? (setting->traits & SETTING_MODEL) || setting->form == FORM_TEXT : !text_after(property.key, "tracing"))
+    if (setting ? (setting->traits & SETTING_MODEL) || setting->form == FORM_TEXT
+                : !text_after(property.key, "tracing"))
       settings_set(property.key, property.value, ORIGIN_PLATFORM, place);
     else if (!text_after(property.key, "contexts/"))
       warning("%s:%ld: %s is not a model parameter, so it has no effect here; use --cfg", place.file, place.line,

@@ -12,48 +12,54 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
+
+Link = tuple[str, str, str]  # its name, its sharing policy and its XML
+Zone = tuple[str, str, list[str]]  # its name, its XML, and the points in it that can serve as gateways
 
 TOLERANCE = 1e-3
 # Where a fat pipe is what bounds a flow, SimGrid may slow the other flows on it. So here something else always does.
 WIDE = "3GBps"
 NARROW = ("SHARED", "SHARED", "SPLITDUPLEX")
+# SimGrid's default solver is lazy, and now and then disagrees with its own full one.
+SIMGRID_FLAGS = ("--cfg=network/optim:Full", "--cfg=network/maxmin-selective-update:no", "--log=root.thres:critical")
 HEADER = '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
 
 
-def element(tag, body="", **attributes):
+def element(tag: str, body: str = "", /, **attributes: str) -> str:
     written = "".join(f' {name}="{value}"' for name, value in attributes.items())
     return f"<{tag}{written}>\n{body}</{tag}>\n" if body else f"<{tag}{written}/>\n"
 
 
 class Maker:
-    """Each kind of zone gives its name, its XML, and the points in it that can serve as gateways."""
+    """Makes a random platform."""
 
-    def __init__(self, generator):
+    def __init__(self, generator: random.Random) -> None:
         self.random = generator
         self.count = 0
         self.has_fat_tree = False
 
-    def name(self, stem):
+    def name(self, stem: str) -> str:
         self.count += 1
         return f"{stem}{self.count}x"
 
-    def bandwidth(self):
+    def bandwidth(self) -> str:
         return f"{self.random.randint(20, 2000)}{self.random.choice(['MBps', 'MiBps', 'Mbps'])}"
 
-    def latency(self):
+    def latency(self) -> str:
         return f"{self.random.choice([1, 3, 10, 40, 200, 3000])}us"
 
-    def link(self, policies=(*NARROW, "FATPIPE")):
+    def link(self, policies: Sequence[str] = (*NARROW, "FATPIPE")) -> Link:
         name, policy = self.name("l"), self.random.choice(policies)
         bandwidth = WIDE if policy == "FATPIPE" else self.bandwidth()
         text = element("link", id=name, bandwidth=bandwidth, latency=self.latency(), sharing_policy=policy)
         return name, policy, text
 
-    def links(self, count):
+    def links(self, count: int) -> list[Link]:
         return [self.link(NARROW)] + [self.link() for _ in range(count)]
 
-    def hops(self, links):
+    def hops(self, links: list[Link]) -> str:
         chosen = self.random.sample(links, min(len(links), self.random.choice([1, 1, 1, 2, 3])))
         if all(policy == "FATPIPE" for _, policy, _ in chosen):
             chosen.append(links[0])
@@ -64,7 +70,7 @@ class Maker:
             for name, policy, _ in chosen
         )
 
-    def pairs(self, count, routing):
+    def pairs(self, count: int, routing: str) -> list[tuple[int, int]]:
         """All pairs for Full; otherwise a tree and some shortcuts, which make ties."""
         everything = [(a, b) for b in range(count) for a in range(b)]
         if routing == "Full":
@@ -73,14 +79,14 @@ class Maker:
         pairs |= set(self.random.sample(everything, min(len(everything), self.random.randrange(count))))
         return self.random.sample(sorted(pairs), len(pairs))
 
-    def routes(self, routing, count, write):
+    def routes(self, routing: str, count: int, write: Callable[[int, int, str], str]) -> str:
         text = ""
         for a, b in self.pairs(count, routing):
             symmetrical = self.random.random() < 0.8
             text += write(a, b, "YES") if symmetrical else write(a, b, "NO") + write(b, a, "NO")
         return text
 
-    def listed(self):
+    def listed(self) -> Zone:
         name, routing = self.name("z"), self.random.choice(["Full", "Floyd", "Dijkstra", "DijkstraCache"])
         hosts = [self.name("h") for _ in range(self.random.randint(2, 6))]
         routers = [self.name("r") for _ in range(self.random.randint(1, 2 if routing == "Full" else 8))]
@@ -97,13 +103,13 @@ class Maker:
             body += element("bypassRoute", self.hops(links), src=hosts[0], dst=hosts[1])
         return name, element("zone", body, id=name, routing=routing), routers
 
-    def shape(self, topology):
+    def shape(self, topology: str) -> tuple[int, int, str]:
         """The numbers of hosts and of switches, and the parameters."""
 
-        def numbers(count, most):
+        def numbers(count: int, most: int) -> list[int]:
             return [self.random.randint(1, most) for _ in range(count)]
 
-        def commas(values):
+        def commas(values: list[int]) -> str:
             return ",".join(map(str, values))
 
         if topology == "TORUS":
@@ -121,7 +127,7 @@ class Maker:
             return groups * routers * hosts, groups * routers, f"{groups},{blue};1,1;{routers},{green};{hosts}"
         return self.random.randint(2, 8), 0, ""
 
-    def cluster(self):
+    def cluster(self) -> Zone:
         name, topology = self.name("c"), self.random.choice(["FLAT", "TORUS", "FAT_TREE", "DRAGONFLY"])
         if topology == "FAT_TREE" and self.has_fat_tree:  # SimGrid numbers a second tree's hosts on from the first's
             topology = "FLAT"
@@ -140,7 +146,7 @@ class Maker:
         gateway = f"{name}{name}_router" if topology == "FLAT" else f"{name}0"
         return name, element("cluster", id=name, prefix=name, suffix="", **attributes), [gateway]
 
-    def star(self):
+    def star(self) -> Zone:
         name, router = self.name("s"), self.name("r")
         body = element("router", id=router)
         for _ in range(self.random.randint(1, 3)):
@@ -153,7 +159,7 @@ class Maker:
             body += element("backbone", id=self.name("b"), bandwidth=self.bandwidth(), latency=self.latency())
         return name, element("zone", body, id=name, routing="Cluster"), [router]
 
-    def vivaldi(self):
+    def vivaldi(self) -> Zone:
         name, body = self.name("v"), ""
         peers = [self.name("p") for _ in range(self.random.randint(2, 5))]
         for peer in peers:
@@ -162,14 +168,14 @@ class Maker:
             body += element("peer", id=peer, speed="1Gf", coordinates=position, **bandwidths)
         return name, element("zone", body, id=name, routing="Vivaldi"), peers
 
-    def nested(self, depth):
+    def nested(self, depth: int) -> Zone:
         name, routing = self.name("n"), self.random.choice(["Full", "Floyd", "Dijkstra"])
         zones = [self.zone(depth + 1) for _ in range(self.random.randint(2, 4))]
         links = self.links(2 * len(zones))
         # Between zones, SimGrid's Dijkstra crashes where a path enters and leaves by different gateways.
         gateways = [inside[:1] if routing == "Dijkstra" else inside for _, _, inside in zones]
 
-        def write(a, b, both):
+        def write(a: int, b: int, both: str) -> str:
             ends = {"gw_src": self.random.choice(gateways[a]), "gw_dst": self.random.choice(gateways[b])}
             return element("zoneRoute", self.hops(links), src=zones[a][0], dst=zones[b][0], symmetrical=both, **ends)
 
@@ -177,20 +183,20 @@ class Maker:
         body += self.routes(routing, len(zones), write)
         return name, element("zone", body, id=name, routing=routing), gateways[0]
 
-    def zone(self, depth):
+    def zone(self, depth: int) -> Zone:
         if depth < 2 and self.random.random() < (0.5 if depth == 0 else 0.2):
             return self.nested(depth)
         return self.random.choice([self.listed, self.listed, self.cluster, self.cluster, self.star, self.vivaldi])()
 
-    def platform(self):
+    def platform(self) -> str:
         return HEADER + element("platform", self.zone(0)[1], version="4.1")
 
 
-def run(*command):
+def run(*command: object) -> subprocess.CompletedProcess[str]:
     return subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False, timeout=120)
 
 
-def find_simgrid():
+def find_simgrid() -> Path | None:
     for folder in os.get_exec_path():
         smpirun = Path(folder, "smpirun")
         if smpirun.exists() and "SimGrid" in run(smpirun, "-version").stdout and Path(folder, "smpicc").exists():
@@ -198,33 +204,41 @@ def find_simgrid():
     return None
 
 
-def random_traffic(generator, hosts):
+def random_traffic(
+    generator: random.Random, hosts: list[str], has_route: Callable[[str, str], bool]
+) -> tuple[list[str], list[str]]:
     """Few hosts take most of it, so that messages contend."""
     busy = generator.sample(hosts, min(len(hosts), 12))
     placement, steps = [], []
     for i in range(24):
-        placement += generator.sample(busy, 2) if len(busy) > 1 and i % 8 else [generator.choice(busy)] * 2
+        pair = generator.sample(busy, 2) if len(busy) > 1 and i % 8 else [generator.choice(busy)] * 2
+        placement += pair if has_route(*pair) else pair[:1] * 2
         size = generator.choice([0, 900, 20000, 100000, 300000, 300000]) + generator.randrange(1000)
         steps.append(f"{2 * i}:{2 * i + 1}:{size}:{generator.choice([0, 0, generator.randint(1, 3000)])}")
     return placement, steps
 
 
-def arrivals(result):
+def arrivals(result: subprocess.CompletedProcess[str]) -> dict[str, float]:
     return {step: float(time) for step, time in (line.split() for line in result.stdout.splitlines())}
 
 
-def compare(platform, generator, simgrid, work):
+def compare(platform: Path, generator: random.Random, simgrid: Path, work: Path) -> float | None:
     """Returns the largest relative difference, or None where SimGrid fails."""
     listed = run("sluice", "platform", platform, "--hosts")
     if listed.returncode:
         sys.exit(listed.stderr)
-    placement, steps = random_traffic(generator, listed.stdout.splitlines())
+    complete = "no route" not in run("sluice", "platform", platform).stdout
+
+    def has_route(a: str, b: str) -> bool:
+        return complete or not run("sluice", "platform", platform, a, b).returncode
+
+    placement, steps = random_traffic(generator, listed.stdout.splitlines(), has_route)
     (work / "hosts").write_text("\n".join(placement) + "\n")
     flags = ["-np", len(placement), "-platform", platform, "-hostfile", work / "hosts"]
     flags += ["--cfg=smpi/simulate-computation:no", "--cfg=smpi/wtime:0"]
     flags += [f"--cfg=network/model:{generator.choice(['SMPI', 'SMPI', 'LV08', 'CM02'])}"]
     ours = run("smpirun", *flags, work / "ours", *steps)
-    theirs = run(simgrid / "smpirun", *flags, "--log=root.thres:critical", work / "theirs", *steps)
+    theirs = run(simgrid / "smpirun", *flags, *SIMGRID_FLAGS, work / "theirs", *steps)
     if theirs.returncode:
         return None
     if ours.returncode:
@@ -233,7 +247,7 @@ def compare(platform, generator, simgrid, work):
     return max(abs(got[step] / expected[step] - 1) for step in steps)
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--seeds", default="0:20")
     parser.add_argument("platforms", nargs="*", type=Path)
@@ -246,7 +260,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         for compiler, program in ("smpicc", "ours"), (simgrid / "smpicc", "theirs"):
-            subprocess.run([compiler, Path(__file__).with_name("traffic.c"), "-o", work / program], check=True)
+            subprocess.run([str(compiler), Path(__file__).with_name("traffic.c"), "-o", work / program], check=True)
         for given in arguments.platforms or [None]:
             for seed in range(*map(int, arguments.seeds.split(":"))):
                 generator, platform = random.Random(seed), given or Path(f"random-{seed}.xml")
