@@ -71,8 +71,9 @@ static void add_cables(Builder *builder, Cluster *cluster, const TopologySize *s
       if (size->tiers[tier].cables > 0)
         add_links(builder, size->tiers[tier].cables, traits, ROLE_CABLE, open_zone(builder)->cluster);
     }
+    if (rail == 0)
+      cluster->rail_links = builder->platform->link_count - cluster->cables;
   }
-  cluster->rail_links = (builder->platform->link_count - cluster->cables) / cluster->rails;
 }
 
 static LinkId add_optional_links(Builder *builder, double count, LinkTraits traits, LinkRole role)

@@ -58,7 +58,7 @@ static void list_way(Builder *builder, const RouteSpec *spec, Way way, bool back
 {
   Platform *platform = builder->platform;
   Map *by_pair = spec->bypass ? &platform->bypass_by_pair : &platform->way_by_pair;
-  if (way_between(platform, by_pair, way.from, way.to))
+  if (map_get(by_pair, pair_key(way.from, way.to)))
     fatal_at(builder->place, "there is already a route from '%s' to '%s'%s", backward ? spec->to : spec->from,
              backward ? spec->from : spec->to,
              spec->bypass ? "" : "; a route also serves the way back, unless it has symmetrical=\"NO\"");
@@ -98,7 +98,7 @@ void builder_add_spokes(Builder *builder, PointId point, LinkId up, LinkId down)
   char name[NODE_NAME_BYTES];
   require_star(builder);
   require_member(builder, point);
-  if (way_between(platform, &platform->way_by_pair, point, HUB))
+  if (map_get(&platform->way_by_pair, pair_key(point, HUB)))
     fatal_at(builder->place, "'%s' already has its links", point_name(platform, point, name));
   VECTOR_PUSH(platform->way_links, up);
   add_way(builder, &platform->way_by_pair, (Way){point, HUB, point, .to_gateway = HUB}, 1);

@@ -25,9 +25,10 @@ static void deal_round(Job *job, HostLines lines)
 {
   HostLines hosts = {0};
   Map index_by_host = {0};
+  hosts.items = xcalloc(lines.count + 1, sizeof(HostLine));
   VECTOR_FOR_EACH (line, lines) {
     if (!map_get(&index_by_host, line->host)) {
-      VECTOR_PUSH(hosts, (HostLine){line->host, 0});
+      hosts.items[hosts.count++].host = line->host;
       map_put(&index_by_host, line->host, hosts.count);
     }
     hosts.items[map_get(&index_by_host, line->host) - 1].slots += line->slots == UNCOUNTED ? 1 : line->slots;

@@ -208,13 +208,13 @@ static __attribute__((noinline)) bool cross_zones(const Platform *platform, Host
 static ALWAYS_INLINE bool find_route(const Platform *platform, HostId from, HostId to, Route *route, bool required)
 {
   const HostBlock *block = host_block(platform, from);
-  const Cluster *cluster = block->cluster == NO_CLUSTER ? NULL : &platform->clusters.items[block->cluster];
+  const Cluster *clusters = platform->clusters.items;
   route->links.count = 0;
   route->latency = 0;
   if (block->injection != NO_LINK && from != to)
     VECTOR_PUSH(route->links, block->injection + from - block->first);
-  if (cluster && to - cluster->first_host < cluster->host_count)
-    cross_cluster(cluster, from, to, route);
+  if (block->cluster != NO_CLUSTER && to - clusters[block->cluster].first_host < clusters[block->cluster].host_count)
+    cross_cluster(&clusters[block->cluster], from, to, route);
   else if (!cross_zones(platform, from, to, route, required))
     return false;
   if (UNLIKELY(!route->links.count) && from == to && route->latency == 0)

@@ -5,11 +5,14 @@
 #include "platform/text_file.h"
 
 #include <lauxlib.h>
+#include <limits.h>
 #include <lualib.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum { MOST_MIB = 256, MOST_MILLIONS = 200 /* of instructions */, MOST_SECONDS = 10 };
 
@@ -37,7 +40,8 @@ static const char prelude[] =
 
 static struct {
   const char *path;
-  size_t bytes;
+  char late_message[PATH_MAX]; /* made beforehand, since a signal handler prints it */
+  size_t late_length, bytes;
   int millions;
   void (*handler)(int); /* and timer that the limit on time displaces */
   struct itimerval timer;
@@ -76,7 +80,9 @@ static void count_instructions(lua_State *lua, lua_Debug *frame)
 static void time_is_up(int signal_number)
 {
   (void)signal_number;
-  fatal_at((Place){.file = usage.path}, "the script ran past the limit of %d seconds", MOST_SECONDS);
+  ssize_t written = write(diag_descriptor, usage.late_message, usage.late_length);
+  (void)written;
+  _exit(1);
 }
 
 static int print(lua_State *lua)
@@ -102,6 +108,9 @@ lua_State *sandbox_open(const char *path)
                                        {LUA_MATHLIBNAME, luaopen_math},
                                        {LUA_UTF8LIBNAME, luaopen_utf8}};
   usage.path = path;
+  snprintf(usage.late_message, sizeof usage.late_message,
+           "%s: error: %s: the script ran past the limit of %d seconds\n", diag_program, path, MOST_SECONDS);
+  usage.late_length = strlen(usage.late_message);
   lua_State *lua = lua_newstate(allocate, NULL);
   for (size_t i = 0; i < LENGTH(libraries); i++)
     luaL_requiref(lua, libraries[i].name, libraries[i].func, 1);

@@ -113,7 +113,7 @@ void platform_print_summary(const Platform *platform, FILE *file)
   fprintf(file, "hosts      %u, with %.0f cores\n", platform->host_count, cores);
   fprintf(file, "links      %llu\n", (unsigned long long)count_cables(platform));
   const Cluster *first = platform->clusters.items;
-  if (first && first->host_count == platform->host_count)
+  if (platform->clusters.count && first->host_count == platform->host_count)
     fprintf(file, "diameter   %u links\n", topologies[first->topology]->measure(first).diameter);
   else
     print_diameter(platform, file);
