@@ -236,7 +236,8 @@ def compare(platform: Path, generator: random.Random, simgrid: Path, work: Path)
     (work / "hosts").write_text("\n".join(placement) + "\n")
     flags = ["-np", len(placement), "-platform", platform, "-hostfile", work / "hosts"]
     flags += ["--cfg=smpi/simulate-computation:no", "--cfg=smpi/wtime:0"]
-    flags += [f"--cfg=network/model:{generator.choice(['SMPI', 'SMPI', 'LV08', 'CM02'])}"]
+    if b"<config" not in platform.read_bytes():
+        flags += [f"--cfg=network/model:{generator.choice(['SMPI', 'SMPI', 'LV08', 'CM02'])}"]
     ours = run("smpirun", *flags, work / "ours", *steps)
     theirs = run(simgrid / "smpirun", *flags, *SIMGRID_FLAGS, work / "theirs", *steps)
     if theirs.returncode:
