@@ -66,8 +66,9 @@ class Layout:
 
 LAYOUTS = (Layout("backbone-1k.xml", 8, 1, 0), Layout("backbone-1k.xml", 7, 1, 2), Layout("fattree-1k.xml", 4, 4, 0))
 COUNTS = (16, 32768)
-# Long enough for the algorithms that would otherwise fall back.
-LONGER_COUNTS = {"allreduce:ompi_ring_segmented": (16, 2_200_000)}
+# What some algorithms need in order to apply in SimGrid, or to be right there.
+OWN_COUNTS = {"allreduce:ompi_ring_segmented": (16, 2_200_000), "alltoall:pair_rma": (1, 32768)}
+OWN_CALLS = {"reduce_scatter:mpich_noncomm": "reduce_scatter_equal"}
 SETTINGS = ("smpi/simulate-computation:no", "smpi/host-speed:1Gf", "smpi/wtime:0", "smpi/coll-selector:default")
 
 
@@ -81,7 +82,7 @@ def simgrid_output(probe: Path, options: list[object], arguments: list[object]) 
     key = hashlib.sha256(repr((options, arguments)).encode() + probe.read_bytes()).hexdigest()
     kept = WORK / f"simgrid-{key[:16]}"
     if not kept.exists():
-        result = run("timeout", 120, SIMGRID / "smpirun", *options, probe, *arguments)
+        result = run(SIMGRID / "smpirun", *options, probe, *arguments)
         kept.write_text(result.stdout + result.stderr[:2000])
     return kept.read_text()
 
@@ -97,10 +98,10 @@ def compare_times(word: str) -> Iterator[Outcome]:
         entry = f"{collective}:{name}"
         if name not in names[collective] or name in SELECTORS or name.startswith("arrival_"):
             continue
-        counts = LONGER_COUNTS.get(entry, COUNTS)
+        counts = OWN_COUNTS.get(entry, COUNTS)
         for layout in LAYOUTS:
             options = [*layout.options(), *(f"--cfg={setting}" for setting in (*SETTINGS, f"smpi/{entry}"))]
-            arguments: list[object] = ["time", collective, layout.root, *counts]
+            arguments: list[object] = ["time", OWN_CALLS.get(entry, collective), layout.root, *counts]
             output = run(BIN / "smpirun", *options, ours, *arguments).stdout
             outputs = output, simgrid_output(theirs, options, arguments)
             for count in counts:

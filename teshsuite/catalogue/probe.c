@@ -6,7 +6,7 @@
  *                                           variable, calls, and writes LINE SENDER RECEIVER MESSAGES BYTES to
  * FILE.RANK
  *
- * A collective whose name starts with i is the nonblocking one. */
+ * A collective whose name starts with i is the nonblocking one; reduce_scatter_equal has counts all alike. */
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  bool nonblocking;
+  bool nonblocking, equal;
   int root, count;
   Blocks out, in;
   double *send, *recv;
@@ -39,7 +39,7 @@ static int block_count(const Call *call, int from, int to)
 {
   if (is(call, "alltoallv") || is(call, "alltoallw"))
     return call->count + (from + to) % 3;
-  if (is(call, "scatterv") || is(call, "reduce_scatter"))
+  if (is(call, "scatterv") || (is(call, "reduce_scatter") && !call->equal))
     return call->count + to % 3;
   return call->count + (is_kind(call, "gatherv") ? from % 3 : 0);
 }
@@ -58,6 +58,9 @@ static Call call_create(const char *name, int root, int count)
 {
   Call call = {.name = name + (*name == 'i'), .nonblocking = *name == 'i', .root = root, .count = count};
   calls++;
+  call.equal = is(&call, "reduce_scatter_equal");
+  if (call.equal)
+    call.name = "reduce_scatter";
   call.out = blocks_of(&call, true);
   call.in = blocks_of(&call, false);
   call.send = calloc(call.out.total + 1, sizeof(double));
