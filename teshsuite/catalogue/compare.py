@@ -138,7 +138,7 @@ class Case:
 def openmpi_cases(word: str) -> list[Case]:
     listing = run("ompi_info", "--param", "coll", "all", "--level", 9, "--parsable", check=True).stdout
     numbers = {
-        (variable, name.replace("-", "_")): int(number)
+        (variable, name): int(number)
         for variable, number, name in re.findall(r":(coll_\w+_algorithm):enumerator:value:(\d+):(\S+)", listing)
     }
     cases = []
