@@ -234,6 +234,10 @@ void coll_phase(Coll *c, const Phase *phase) COLL_SYMBOL(coll_phase);
 /* PHASE(c, bcast, .algorithm = "binomial_tree", .team = coll_my_node(c), .recv = c->recv) */
 #define PHASE(c, name, ...) coll_phase(c, &(Phase){.collective = COLLECTIVE_##name, __VA_ARGS__})
 
+/* For a need that shows only once the algorithm runs: its fallback runs in its place, with the same segments. Every
+ * rank must call it, before any message. */
+void coll_fall_back(Coll *c, const char *need) COLL_SYMBOL(coll_fall_back);
+
 /* What the rule that chose a two-level algorithm names for a level, or else `usual`. */
 const char *coll_between_nodes(const Coll *c, const char *usual) COLL_SYMBOL(coll_between_nodes);
 const char *coll_within_nodes(const Coll *c, const char *usual) COLL_SYMBOL(coll_within_nodes);

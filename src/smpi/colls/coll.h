@@ -13,6 +13,7 @@ typedef struct Scratch Scratch;
 
 #define COLL_PRIVATE_FIELDS                                                    \
   bool selected; /* by the run's settings or rules */                          \
+  bool insisted_on; /* by the user, who is told if another runs */ \
   int error;                                                                   \
   Comm *comm;                                                                  \
   Group *peers;                                                                \

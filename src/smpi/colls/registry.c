@@ -85,21 +85,44 @@ const char *registry_lack(const Algorithm *algorithm, const Coll *c)
   return lack || !algorithm->lacks ? lack : algorithm->lacks(c);
 }
 
-const Algorithm *registry_applicable(const Algorithm *algorithm, Coll *c, bool announce)
+static const Algorithm *fallback_of(const Algorithm *algorithm, const Coll *c)
+{
+  return algorithm->fallback ? registry_find(c->collective, algorithm->fallback) : collective_table[c->collective].algorithms;
+}
+
+static void announce(const Coll *c, const Algorithm *wanted, const char *lack, const Algorithm *fallback)
 {
   static Map announced;
-  const CollectiveRow *row = &collective_table[c->collective];
-  const Algorithm *wanted = algorithm;
-  const char *first_lack = registry_lack(algorithm, c);
-  for (const char *lack = first_lack; lack; lack = registry_lack(algorithm, c)) {
-    algorithm = algorithm->fallback ? registry_find(c->collective, algorithm->fallback) : row->algorithms;
-    c->segment_bytes = c->radix = c->variant = 0;
-  }
-  if (first_lack && announce && !map_get(&announced, (uintptr_t)wanted)) {
-    map_put(&announced, (uintptr_t)wanted, 1);
-    warning("%s %s needs %s; %s runs in its place", row->name, wanted->name, first_lack, algorithm->name);
-  }
+  if (!c->insisted_on || map_get(&announced, (uintptr_t)wanted))
+    return;
+  map_put(&announced, (uintptr_t)wanted, 1);
+  warning("%s %s needs %s; %s runs in its place", collective_table[c->collective].name, wanted->name, lack, fallback->name);
+}
+
+const Algorithm *registry_applicable(const Algorithm *wanted, Coll *c)
+{
+  const char *lack = registry_lack(wanted, c);
+  if (!lack)
+    return wanted;
+  const Algorithm *algorithm = wanted;
+  c->segment_bytes = c->radix = c->variant = 0;
+  do
+    algorithm = fallback_of(algorithm, c);
+  while (registry_lack(algorithm, c));
+  announce(c, wanted, lack, algorithm);
   return algorithm;
+}
+
+void coll_fall_back(Coll *c, const char *need)
+{
+  int64_t segment_bytes = c->segment_bytes;
+  const Algorithm *wanted = c->algorithm;
+  announce(c, wanted, need, fallback_of(wanted, c));
+  c->algorithm = registry_applicable(fallback_of(wanted, c), c);
+  c->segment_bytes = segment_bytes && c->algorithm->segment_bytes ? segment_bytes : c->algorithm->segment_bytes;
+  c->radix = c->algorithm->radix;
+  c->variant = c->algorithm->variant;
+  c->algorithm->run(c);
 }
 
 bool registry_moves_nothing(const Coll *c)

@@ -46,7 +46,7 @@ const char *registry_lack(const Algorithm *algorithm, const Coll *c);
 const char *registry_lack_for(const Algorithm *algorithm, int ranks, int64_t count);
 
 /* The algorithm itself if it applies, or else its fallback, which runs with its own parameters. */
-const Algorithm *registry_applicable(const Algorithm *algorithm, Coll *c, bool announce);
+const Algorithm *registry_applicable(const Algorithm *wanted, Coll *c);
 
 /* Whether the call needs no algorithm at all. */
 bool registry_moves_nothing(const Coll *c);

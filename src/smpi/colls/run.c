@@ -104,7 +104,7 @@ static int run_observed(Coll *c, const Algorithm *algorithm)
   int error = coll_run_whole(c, algorithm);
   VECTOR_FOR_EACH (observer, observers)
     if (observer->finished)
-      observer->finished(c, algorithm, start);
+      observer->finished(c, c->algorithm, start);
   return error;
 }
 

@@ -30,7 +30,7 @@ static void print_notes(const CollectiveRow *row, const Algorithm *algorithm)
       separator = " and ";
     }
   }
-  if (algorithm->needs || algorithm->lacks)
+  if (algorithm->needs || algorithm->lacks || algorithm->fallback)
     printf("%s `%s`", algorithm->needs ? ", or else" : "; where it cannot apply,",
            algorithm->fallback ? algorithm->fallback : row->algorithms->name);
 }

@@ -154,13 +154,7 @@ static void nodes_from_first(Coll *c)
   whole_segments_first(c, &tree, AWAIT_EACH_SEND);
 }
 
-static void node_lines_from_first(Coll *c)
-{
-  if (coll_nodes(c).count == 1)
-    PHASE(c, bcast, .algorithm = "binomial_tree", .root = c->root, .recv = c->recv);
-  else
-    nodes_from_first(c);
-}
+static const char *lacks_nodes(const Coll *c) { return coll_nodes(c).count == 1 ? "more than one host" : NULL; }
 
 /* ---- Between the nodes, then within each ---- */
 
@@ -222,7 +216,7 @@ const Algorithm bcast_algorithms[] = {
     {"NTSL", heap_from_first, line, .segment_bytes = 8192},
     {"NTSL_Isend", heap_from_first, line, .segment_bytes = 8192},
     {"NTSB", heap_from_first, "Pipeline down a binary tree, from rank 0", .segment_bytes = 8192, .radix = 2},
-    {"SMP_linear", node_lines_from_first, "Pipeline along the nodes' leaders, and along each node",
+    {"SMP_linear", nodes_from_first, "Pipeline along the nodes' leaders, and along each node", .lacks = lacks_nodes,
      .segment_bytes = 8192, .variant = TREE_HEAP},
     {"SMP_binary", nodes_from_first, "Pipeline down binary trees, between the nodes and within each",
      .segment_bytes = 8192, .radix = 2, .variant = TREE_HEAP},
@@ -237,7 +231,7 @@ const Algorithm bcast_algorithms[] = {
     {"arrival_scatter", arrival_bcast_by_scatter, "Scatter and ring allgather among those that have arrived so far",
      .variant = 1, .needs = NEEDS_OWN_CALL},
     {"ompi_pipeline", pipeline_by_size, "Pipeline from the root, with segments chosen by size", .variant = TREE_HEAP},
-    {"ompi_split_bintree", bcast_split_binary_by_size, .description = split},
+    {"ompi_split_bintree", bcast_split_binary_by_size, split, .fallback = "SMP_linear"},
     {"mvapich2_inter_node", two_level, .description = by_nodes},
     {"mvapich2_intra_node", mvapich2_by_size, .description = "By nodes, binomial or scatter and ring, by size"},
     {"mvapich2_knomial_intra_node", level_by_level, "K-nomial tree, a level at a time", .radix = 4},
@@ -245,12 +239,12 @@ const Algorithm bcast_algorithms[] = {
     TUNED("basic_linear", 1, flat, all_at_once),
     TUNED("chain", 2, segmented, "Several pipelines from the root", UNSEGMENTED, 4, TREE_CHAINS),
     TUNED("pipeline", 3, segmented, "Pipeline from the root", UNSEGMENTED, .variant = TREE_HEAP),
-    TUNED("split_binary_tree", 4, bcast_split_binary, split, UNSEGMENTED),
+    TUNED("split_binary_tree", 4, bcast_split_binary, split, UNSEGMENTED, .fallback = "tuned_pipeline"),
     TUNED("binary_tree", 5, segmented, "Binary tree", UNSEGMENTED, .variant = TREE_STRIDED),
     TUNED("binomial", 6, segmented, "Binomial tree, to all children at once", UNSEGMENTED, .variant = TREE_DOUBLING),
     TUNED("knomial", 7, segmented, "K-nomial tree", UNSEGMENTED, 4, TREE_KNOMIAL_FALLING),
-    TUNED("scatter_allgather", 8, bcast_scatter_doubling, doubling, .variant = CUT_ELEMENTS),
-    TUNED("scatter_allgather_ring", 9, bcast_scatter_ring, ring, .variant = CUT_ELEMENTS),
+    TUNED("scatter_allgather", 8, bcast_scatter_doubling, doubling, .variant = CUT_ELEMENTS, .fallback = "tuned_basic_linear"),
+    TUNED("scatter_allgather_ring", 9, bcast_scatter_ring, ring, .variant = CUT_ELEMENTS, .fallback = "tuned_basic_linear"),
 
     LIBNBC("linear", 1, flat, all_at_once),
     LIBNBC("binomial", 2, swapped_binomial, "Binomial tree, to all children at once"),

@@ -8,12 +8,12 @@ static Buffer blocks(const Coll *c, int64_t block_bytes, int first, int count)
   return buffer_window(c->recv, first * block_bytes, count * block_bytes);
 }
 
-/* Returns the size of a block; 0 when there are too few elements, and the data has gone by a flat tree. */
+/* Returns the size of a block; 0 when there are too few elements, and the fallback has run. */
 static int64_t scatter(Coll *c)
 {
   int64_t unit = c->variant == CUT_ELEMENTS ? coll_element_at_root(c) : 1, units = c->bytes / unit;
   if (c->variant == CUT_ELEMENTS && units < c->size) {
-    PHASE(c, bcast, .algorithm = "tuned_basic_linear", .root = c->root, .recv = c->recv);
+    coll_fall_back(c, "at least as many elements as ranks");
     return 0;
   }
   int64_t block_bytes = (units + c->size - 1) / c->size * unit;
@@ -76,13 +76,13 @@ void bcast_scatter_doubling(Coll *c)
 /* ---- Two halves ---- */
 
 /* Odd places get the first half, even ones the second; then neighbours swap. */
-static void split_binary(Coll *c, int64_t segment_bytes, const char *when_short)
+static void split_binary(Coll *c, int64_t segment_bytes)
 {
   int64_t element = coll_element_at_root(c), cut = (c->bytes / element + 1) / 2 * element;
   Buffer halves[] = {buffer_window(c->recv, 0, cut), buffer_after(c->recv, cut)};
   segment_bytes = GREATER(segment_bytes / element, 1) * element;
   if (halves[1].bytes < (segment_bytes > UNSEGMENTED / 2 ? 1 : segment_bytes)) {
-    PHASE(c, bcast, .algorithm = when_short, .segment_bytes = c->segment_bytes, .root = c->root, .recv = c->recv);
+    coll_fall_back(c, "at least a segment in each half");
     return;
   }
   Tree tree = tree_rotated(c, TREE_STRIDED, 2, c->root);
@@ -98,9 +98,9 @@ static void split_binary(Coll *c, int64_t segment_bytes, const char *when_short)
   coll_sendrecv(c, halves[mine], partner == c->root ? NOBODY : partner, halves[!mine], partner);
 }
 
-void bcast_split_binary(Coll *c) { split_binary(c, c->segment_bytes, "tuned_pipeline"); }
+void bcast_split_binary(Coll *c) { split_binary(c, c->segment_bytes); }
 
-void bcast_split_binary_by_size(Coll *c) { split_binary(c, c->bytes < 370728 ? 1024 : 8192, "SMP_linear"); }
+void bcast_split_binary_by_size(Coll *c) { split_binary(c, c->bytes < 370728 ? 1024 : 8192); }
 
 /* Each half has a tree and a lane of its own, and moves on whatever the other does. */
 void bcast_double_binary(Coll *c)

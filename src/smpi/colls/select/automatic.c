@@ -72,6 +72,8 @@ static void take_part(Actor *actor)
   if (registry_lack(trial.algorithm, &c))
     judge_conclude(INFINITY);
   coll_run_whole(&c, trial.algorithm);
+  if (c.algorithm != trial.algorithm)
+    judge_conclude(INFINITY);
   if (--trial.running == 0)
     judge_conclude(clock_now);
   actor_block();

@@ -89,8 +89,8 @@ const Algorithm *registry_select(Coll *c, bool nonblocking)
     c->segment_bytes = LESSER(segment_bytes, UNSEGMENTED);
   if (radix && algorithm->radix)
     c->radix = (int)LESSER(radix, MOST_RADIX);
-  bool announce = !c->outer && (by_name || is_users(c->rule, c->collective));
-  return unless_running(registry_applicable(algorithm, c, announce), c);
+  c->insisted_on = !c->outer && (by_name || is_users(c->rule, c->collective));
+  return unless_running(registry_applicable(algorithm, c), c);
 }
 
 const Algorithm *registry_select_named(Coll *c, const char *name)
@@ -100,7 +100,7 @@ const Algorithm *registry_select_named(Coll *c, const char *name)
     return NULL;
   if (!algorithm)
     algorithm = follow(rule_for(c->collective, name, (Place){0}).selector, c, false);
-  return unless_running(registry_applicable(algorithm, c, false), c);
+  return unless_running(registry_applicable(algorithm, c), c);
 }
 
 const char *coll_between_nodes(const Coll *c, const char *usual)
