@@ -12,8 +12,8 @@ typedef struct Scratch Scratch;
 #define COLL_VISIBILITY "protected"
 
 #define COLL_PRIVATE_FIELDS                                                    \
-  bool selected; /* by the run's settings or rules */                          \
-  bool insisted_on; /* by the user, who is told if another runs */ \
+  bool selected;    /* by the run's settings or rules */                       \
+  bool insisted_on; /* by the user, who is told if another runs */             \
   int error;                                                                   \
   Comm *comm;                                                                  \
   Group *peers;                                                                \
@@ -27,3 +27,11 @@ typedef struct Scratch Scratch;
   Scratch *scratch;
 
 #include <smpi_coll.h>
+
+/* Whether it is a phase on some of its call's ranks, or lies within one. */
+static inline bool coll_is_on_team(const Coll *c)
+{
+  while (!c->team && c->outer)
+    c = c->outer;
+  return c->team;
+}

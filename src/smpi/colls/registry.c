@@ -87,7 +87,8 @@ const char *registry_lack(const Algorithm *algorithm, const Coll *c)
 
 static const Algorithm *fallback_of(const Algorithm *algorithm, const Coll *c)
 {
-  return algorithm->fallback ? registry_find(c->collective, algorithm->fallback) : collective_table[c->collective].algorithms;
+  return algorithm->fallback ? registry_find(c->collective, algorithm->fallback)
+                             : collective_table[c->collective].algorithms;
 }
 
 static void announce(const Coll *c, const Algorithm *wanted, const char *lack, const Algorithm *fallback)
@@ -96,7 +97,8 @@ static void announce(const Coll *c, const Algorithm *wanted, const char *lack, c
   if (!c->insisted_on || map_get(&announced, (uintptr_t)wanted))
     return;
   map_put(&announced, (uintptr_t)wanted, 1);
-  warning("%s %s needs %s; %s runs in its place", collective_table[c->collective].name, wanted->name, lack, fallback->name);
+  warning("%s %s needs %s; %s runs in its place", collective_table[c->collective].name, wanted->name, lack,
+          fallback->name);
 }
 
 const Algorithm *registry_applicable(const Algorithm *wanted, Coll *c)

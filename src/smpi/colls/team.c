@@ -51,9 +51,8 @@ static NodeLayout *layout_create(const Group *group)
 /* NULL within a team. */
 static const NodeLayout *layout_of(const Coll *c)
 {
-  for (const Coll *level = c; level; level = level->outer)
-    if (level->team)
-      return NULL;
+  if (coll_is_on_team(c))
+    return NULL;
   Group *group = c->comm->group;
   if (!group->nodes)
     group->nodes = layout_create(group);

@@ -243,8 +243,10 @@ const Algorithm bcast_algorithms[] = {
     TUNED("binary_tree", 5, segmented, "Binary tree", UNSEGMENTED, .variant = TREE_STRIDED),
     TUNED("binomial", 6, segmented, "Binomial tree, to all children at once", UNSEGMENTED, .variant = TREE_DOUBLING),
     TUNED("knomial", 7, segmented, "K-nomial tree", UNSEGMENTED, 4, TREE_KNOMIAL_FALLING),
-    TUNED("scatter_allgather", 8, bcast_scatter_doubling, doubling, .variant = CUT_ELEMENTS, .fallback = "tuned_basic_linear"),
-    TUNED("scatter_allgather_ring", 9, bcast_scatter_ring, ring, .variant = CUT_ELEMENTS, .fallback = "tuned_basic_linear"),
+    TUNED("scatter_allgather", 8, bcast_scatter_doubling, doubling, .variant = CUT_ELEMENTS,
+          .fallback = "tuned_basic_linear"),
+    TUNED("scatter_allgather_ring", 9, bcast_scatter_ring, ring, .variant = CUT_ELEMENTS,
+          .fallback = "tuned_basic_linear"),
 
     LIBNBC("linear", 1, flat, all_at_once),
     LIBNBC("binomial", 2, swapped_binomial, "Binomial tree, to all children at once"),

@@ -31,13 +31,6 @@ static bool add_up(const Coll *c, Buffer (*block)(const Coll *c, int rank), int6
   return regular;
 }
 
-static bool is_on_team(const Coll *c)
-{
-  while (c && !c->team)
-    c = c->outer;
-  return c;
-}
-
 Facts facts_of(const Coll *c, bool nonblocking, bool with_nodes)
 {
   int64_t bytes = c->bytes, total = bytes;
@@ -54,7 +47,7 @@ Facts facts_of(const Coll *c, bool nonblocking, bool with_nodes)
                      (reduces && c->op->name ? IS_PREDEFINED : 0) | (is_power_of_two(c->size) ? IS_POWER_OF_TWO : 0) |
                      (c->size % 2 ? 0 : IS_EVEN) | (reduces && count < power_of_two_within(c->size) ? IS_FEW : 0) |
                      (c->input_in_place && !c->outer && c->collective != COLLECTIVE_reduce ? IS_IN_PLACE : 0) |
-                     (regular ? IS_REGULAR : 0) | (is_on_team(c) ? IS_TEAM : 0)};
+                     (regular ? IS_REGULAR : 0) | (coll_is_on_team(c) ? IS_TEAM : 0)};
   if (with_nodes) {
     Nodes nodes = coll_nodes(c);
     facts.numbers[FACT_NODES] = nodes.count;
