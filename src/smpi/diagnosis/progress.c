@@ -27,18 +27,19 @@ static void set_timer(void)
   timer_settime(timer, 0, &(struct itimerspec){.it_value = delay}, NULL);
 }
 
+/* libc's getrusage() and write() are replaced for the ranks, and may block. */
 static void show(int signal)
 {
   (void)signal;
   int saved_errno = errno;
   double now = real_seconds(CLOCK_MONOTONIC);
   struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
+  syscall(SYS_getrusage, RUSAGE_SELF, &usage);
   char line[160];
   snprintf(line, sizeof line, "%s: after %.0f s: simulated time %.6g s, %.0f messages a second, %ld MiB\n",
            diag_program, now - start_time, clock_now, (double)(messages_sent - latest_messages) / (now - latest_time),
            usage.ru_maxrss >> 10);
-  ssize_t written = syscall(SYS_write, diag_descriptor, line, strlen(line)); /* write() is the current rank's */
+  ssize_t written = syscall(SYS_write, diag_descriptor, line, strlen(line));
   latest_time = now;
   latest_messages = messages_sent;
   if (settings.progress_interval == 0)

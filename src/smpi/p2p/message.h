@@ -7,6 +7,7 @@
 typedef struct {
   uint64_t serial;
   unsigned mode;
+  uint32_t site; /* in the profile */
   double launch_time;
   struct PathNode *path;
 } MessageNotes;
@@ -25,7 +26,7 @@ struct Message {
   bool detached : 1, local : 1, takes_bsend_space : 1, observed : 1;
   bool launched : 1, claimed : 1;
   bool matched, arrived;
-  MessageNotes notes[]; /* one, if it is observed */
+  MessageNotes room_for_notes[]; /* one, if it is observed */
 };
 
 /* Whether the program sent it with a point-to-point call. */
@@ -33,3 +34,6 @@ static inline bool envelope_is_users(Envelope envelope)
 {
   return envelope.context % CONTEXTS_PER_COMM == CONTEXT_POINT_TO_POINT;
 }
+
+/* They are the observers' to write. */
+static inline MessageNotes *notes_of(const Message *message) { return (MessageNotes *)message->room_for_notes; }

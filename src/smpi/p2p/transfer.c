@@ -27,7 +27,7 @@ static __attribute__((noinline)) void destroy_slowly(Message *message)
     observers_message_received(message);
   if (message->takes_bsend_space)
     bsend_release(message->sender, message->bytes);
-  pool_give(message, sizeof *message + message->observed * sizeof *message->notes);
+  pool_give(message, sizeof *message + message->observed * sizeof(MessageNotes));
 }
 
 static inline void destroy(Message *message)
@@ -147,7 +147,7 @@ static ALWAYS_INLINE void post_send(Transfer *send, Rank *receiver, Envelope env
   sender->lent_payloads++;
   messages_sent++;
 
-  Message *message = pool_take(sizeof *message + watched * sizeof *message->notes);
+  Message *message = pool_take(sizeof *message + watched * sizeof(MessageNotes));
   *message = (Message){.queued.envelope = envelope,
                        .sender = sender,
                        .receiver = receiver,
@@ -166,7 +166,7 @@ static ALWAYS_INLINE void post_send(Transfer *send, Rank *receiver, Envelope env
   send->message = message;
   send->request.state = detached ? REQUEST_COMPLETE : REQUEST_PENDING;
   if (watched) {
-    *message->notes = (MessageNotes){.serial = messages_sent, .mode = mode};
+    *notes_of(message) = (MessageNotes){.serial = messages_sent, .mode = mode};
     observers_message_sent(message);
   }
 

@@ -1,0 +1,28 @@
+/* What a profile says, as tables for the terminal and for the page. */
+#pragma once
+
+#include "base/vector.h"
+
+enum { MOST_COLUMNS = 7, MOST_ROWS = 10, MOST_LINK_ROWS = 6 };
+
+typedef struct {
+  const char *title;
+  char *remark; /* or NULL */
+  int columns, rows;
+  const char *cells[1 + MOST_ROWS][MOST_COLUMNS]; /* headings first; all columns but the first hold numbers */
+} Table;
+
+typedef enum { TABLE_TIME, TABLE_CALLS, TABLE_SITES, TABLE_PATH, TABLE_LINKS, TABLE_COUNT } TableId;
+
+typedef struct {
+  double seconds;
+  char *headline;
+  Table tables[TABLE_COUNT];
+} Findings;
+
+/* They last until the run ends. It leaves the profile's links in the order of their table. */
+const Findings *findings_make(void);
+
+/* With three digits and a unit. */
+char *seconds_text(double seconds);
+char *bytes_text(double bytes);

@@ -1,0 +1,15 @@
+#include "trace/flows.h"
+
+static VECTOR(FlowObserver *) observers;
+
+static void relay(const FlowReport *flow, bool ended)
+{
+  VECTOR_FOR_EACH (observer, observers)
+    (*observer)(flow, ended);
+}
+
+void flows_observe(FlowObserver *observer)
+{
+  VECTOR_PUSH(observers, observer);
+  network_observe(relay);
+}

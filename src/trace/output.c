@@ -1,0 +1,148 @@
+#include "trace/output.h"
+
+#include "base/diag.h"
+#include "base/vector.h"
+#include "process/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static VECTOR(Output *) outputs;
+
+static void remove_unfinished(void)
+{
+  VECTOR_FOR_EACH (output, outputs)
+    if ((*output)->temporary && !process_is_forked)
+      unlink((*output)->temporary);
+}
+
+static _Noreturn void fail(Output *output)
+{
+  output->failed = true;
+  fatal("cannot write '%s': %s", output->name, strerror(errno));
+}
+
+char *output_absolute_path(const char *name)
+{
+  char *path = realpath(name, NULL), *folder = get_current_dir_name();
+  if (!path)
+    path = *name == '/' || !folder ? xstrdup(name) : xformat("%s/%s", folder, name);
+  free(folder);
+  return path;
+}
+
+static Output *allocate(const char *name)
+{
+  Output *output = xcalloc(1, sizeof *output);
+  output->cursor = output->buffer;
+  output->name = xstrdup(name);
+  return output;
+}
+
+/* Finishers run newest first, and those of the writers come before this one. */
+__attribute__((constructor)) static void prepare_to_tidy(void) { at_termination(remove_unfinished); }
+
+Output *output_create(const char *name)
+{
+  Output *output = allocate(name);
+  struct stat status;
+  signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like any other */
+  if (stat(name, &status) == 0 && !S_ISREG(status.st_mode)) {
+    output->descriptor = open(name, O_WRONLY | O_CLOEXEC);
+  } else {
+    output->path = output_absolute_path(name);
+    char *temporary = xformat("%s.part%d-%zu", output->path, getpid(), outputs.count);
+    output->descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    output->temporary = temporary;
+  }
+  if (output->descriptor < 0)
+    fail(output);
+  VECTOR_PUSH(outputs, output);
+  return output;
+}
+
+Output *output_to_socket(const char *name, int socket)
+{
+  Output *output = allocate(name);
+  output->descriptor = socket;
+  output->is_socket = true;
+  return output;
+}
+
+void output_flush(Output *output)
+{
+  const char *data = output->buffer, *end = output->cursor;
+  output->cursor = output->buffer;
+  while (data < end && !output->failed) {
+    size_t bytes = (size_t)(end - data);
+    ssize_t written = output->is_socket ? send(output->descriptor, data, bytes, MSG_NOSIGNAL)
+                                        : write(output->descriptor, data, bytes);
+    if (written < 0 && errno != EINTR)
+      fail(output);
+    data += GREATER(written, 0);
+  }
+}
+
+void output_finish(Output *output)
+{
+  output_flush(output);
+  if (output->failed || output->is_socket)
+    return;
+  if (close(output->descriptor) != 0 || (output->temporary && rename(output->temporary, output->path) != 0))
+    fail(output);
+  free(output->temporary);
+  output->temporary = NULL;
+}
+
+void output_write(Output *output, const void *data, size_t bytes)
+{
+  for (size_t done = 0; done < bytes; done += OUTPUT_RECORD_BYTES)
+    output_advance(output,
+                   mempcpy(output->cursor, (const char *)data + done, LESSER(bytes - done, OUTPUT_RECORD_BYTES)));
+}
+
+void output_print(Output *output, const char *format, ...)
+{
+  char *text;
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (length < 0)
+    fail(output);
+  output_write(output, text, (size_t)length);
+  free(text);
+}
+
+static inline void put_digits(char *at, uint64_t number, int digits)
+{
+  while (digits--) {
+    at[digits] = (char)('0' + number % 10);
+    number /= 10;
+  }
+}
+
+char *put_number(char *at, uint64_t number)
+{
+  int digits = 1;
+  for (uint64_t bound = 10; digits < 20 && number >= bound; bound *= 10)
+    digits++;
+  put_digits(at, number, digits);
+  return at + digits;
+}
+
+char *put_decimal(char *at, uint64_t units, int decimals)
+{
+  char fraction[20];
+  for (int i = decimals; i-- > 0; units /= 10)
+    fraction[i] = (char)('0' + units % 10);
+  at = put_number(at, units);
+  *at = '.';
+  return mempcpy(at + 1, fraction, (size_t)decimals);
+}

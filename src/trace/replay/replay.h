@@ -1,0 +1,6 @@
+#pragma once
+
+#include "base/compiler.h"
+
+/* The main() of a rank that replays the trace named by smpi/replay. */
+EXPORTED int smpi_replay(void);

@@ -1,0 +1,206 @@
+#include "trace/replay/script.h"
+
+#include "base/text.h"
+#include "base/vector.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A process has only so many mappings, and a trace may have a file for each rank. */
+enum { LEAST_MAPPED_BYTES = 1 << 20 };
+
+typedef struct {
+  const char *name, *start, *end;
+} File;
+
+typedef struct {
+  VECTOR(const char *) lines;
+  size_t next;
+  const char *end; /* of the file that they are in */
+} Part;
+
+static VECTOR(File) files;
+static Part *parts;
+static int part_count, parts_used;
+
+static File read_file(const char *name, Place place)
+{
+  struct stat status;
+  int descriptor = open(name, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    fatal_at(place, "cannot read the trace '%s': %s", name, strerror(errno));
+  size_t bytes = (size_t)status.st_size;
+  bool mapped = bytes >= LEAST_MAPPED_BYTES;
+  char *text = mapped ? mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0) : xmalloc(bytes + 1);
+  if (text == MAP_FAILED || (!mapped && pread(descriptor, text, bytes, 0) != (ssize_t)bytes))
+    fatal_at(place, "cannot read the trace '%s': %s", name, strerror(errno));
+  close(descriptor);
+  File file = {xstrdup(name), text + (bytes >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), text + bytes};
+  if (memchr(text, '\0', LESSER(bytes, LEAST_MAPPED_BYTES)))
+    fatal_at((Place){name, 0}, "a trace must be plain text, in ASCII or UTF-8");
+  VECTOR_PUSH(files, file);
+  return file;
+}
+
+static const char *line_end(const char *text, const char *end)
+{
+  while (text < end && *text != '\n' && *text != '\r')
+    text++;
+  return text;
+}
+
+/* The start of the next line with something on it, or NULL. */
+static const char *skip_blanks(const char *text, const char *end)
+{
+  while (text < end && (isspace((unsigned char)*text) || *text == '#'))
+    text = *text == '#' ? line_end(text, end) : text + 1;
+  return text < end ? text : NULL;
+}
+
+Place line_place(const Line *line)
+{
+  VECTOR_FOR_EACH (file, files) {
+    if (line->text < file->start || line->text >= file->end)
+      continue;
+    long number = 1;
+    for (const char *letter = file->start; letter < line->text; letter++)
+      number += *letter == '\n' || (*letter == '\r' && letter[1] != '\n');
+    return (Place){file->name, number};
+  }
+  return (Place){0};
+}
+
+static Line split(const char *text, const char *end)
+{
+  static VECTOR(char) copy;
+  static VECTOR(char *) words;
+  size_t length = (size_t)(line_end(text, end) - text);
+  VECTOR_RESERVE(copy, length + 1);
+  *(char *)mempcpy(copy.items, text, length) = '\0';
+  words.count = 0;
+  for (char *letter = copy.items; *letter && *letter != '#';) {
+    VECTOR_PUSH(words, letter);
+    while (*letter && *letter != ' ' && *letter != '\t')
+      letter++;
+    while (*letter == ' ' || *letter == '\t')
+      *letter++ = '\0';
+  }
+  return (Line){text, words.items + 1, words.count ? words.count - 1 : 0};
+}
+
+/* Returns where the action's name starts, or NULL unless the line has the form "RANK ACTION ...". */
+static const char *read_rank(const char *text, const char *end, long *rank)
+{
+  const char *letter = text;
+  for (*rank = 0; letter < end && isdigit((unsigned char)*letter) && *rank <= INT32_MAX; letter++)
+    *rank = 10 * *rank + (*letter - '0');
+  const char *gap = letter;
+  while (letter < end && (*letter == ' ' || *letter == '\t'))
+    letter++;
+  return gap > text && letter > gap && letter < end && isalpha((unsigned char)*letter) ? letter : NULL;
+}
+
+static void index_file(File file, void (*on_group)(const Line *line))
+{
+  for (const char *text = file.start; (text = skip_blanks(text, file.end)); text = line_end(text, file.end)) {
+    long rank;
+    const char *action = read_rank(text, file.end, &rank);
+    Line line = {.text = text};
+    if (!action)
+      fatal_at(line_place(&line), "a line must start with a rank and an action");
+    if (rank >= part_count)
+      fatal_at(line_place(&line), "the trace has a rank %ld, but the run has only %d ranks; raise -np", rank,
+               part_count);
+    if (file.end - action > 5 && strncasecmp(action, "group", 5) == 0 && isspace((unsigned char)action[5])) {
+      line = split(text, file.end);
+      on_group(&line);
+      continue;
+    }
+    Part *part = &parts[rank];
+    if (part->end && part->end != file.end)
+      fatal_at(line_place(&line), "rank %ld has actions in another file too", rank);
+    part->end = file.end;
+    VECTOR_PUSH(part->lines, text);
+    parts_used = GREATER(parts_used, (int)rank + 1);
+  }
+}
+
+/* Names are as they were typed when the trace was recorded. It may have been moved since, so the longest tail of the
+ * name that exists beside the list is taken, and only then the name as it stands. */
+static char *find_listed(const char *list, const char *name)
+{
+  const char *slash = strrchr(list, '/');
+  for (const char *tail = name; tail; tail = strchr(tail + 1, '/')) {
+    char *path = xformat("%.*s%s", slash ? (int)(slash + 1 - list) : 0, list, tail + (*tail == '/'));
+    if (access(path, F_OK) == 0)
+      return path;
+    free(path);
+  }
+  return xstrdup(name);
+}
+
+int script_load(const char *path, int ranks, void (*on_group)(const Line *line))
+{
+  parts = xcalloc((size_t)(part_count = ranks), sizeof *parts);
+  File top = read_file(path, (Place){0});
+  const char *text = skip_blanks(top.start, top.end);
+  if (text && read_rank(text, top.end, &(long){0})) {
+    index_file(top, on_group);
+    text = NULL;
+  }
+  for (; text; text = skip_blanks(line_end(text, top.end), top.end)) {
+    char *listed = xstrndup(text, (size_t)(line_end(text, top.end) - text));
+    char *name = find_listed(path, text_trim(listed));
+    index_file(read_file(name, access(name, R_OK) == 0 ? (Place){0} : line_place(&(Line){.text = text})), on_group);
+    free(name);
+    free(listed);
+  }
+  if (!parts_used)
+    fatal_at((Place){path, 0}, "the trace has no actions");
+  return parts_used;
+}
+
+bool script_next(int rank, Line *line)
+{
+  Part *part = &parts[rank];
+  if (part->next == part->lines.count)
+    return false;
+  *line = split(part->lines.items[part->next++], part->end);
+  return true;
+}
+
+static double read_number(const Line *line, size_t index)
+{
+  if (index >= line->count)
+    fatal_at(line_place(line), "%s needs at least %zu values", line->words[0], index);
+  char *end, *word = line->words[index];
+  double value = (double)strtoll(word, &end, 10);
+  if (*end || end - word > 18)
+    value = strtod(word, &end);
+  if (*end || !isfinite(value))
+    fatal_at(line_place(line), "'%s' is not a number", word);
+  return value;
+}
+
+double line_real(const Line *line, size_t index)
+{
+  double value = read_number(line, index);
+  if (value < 0)
+    fatal_at(line_place(line), "'%s' cannot be negative", line->words[index]);
+  return value;
+}
+
+int64_t line_whole(const Line *line, size_t index, int64_t least, int64_t most)
+{
+  double value = trunc(read_number(line, index));
+  if (value < (double)least || value > (double)most)
+    fatal_at(line_place(line), "'%s' is not between %ld and %ld", line->words[index], least, most);
+  return (int64_t)value;
+}

@@ -1,0 +1,26 @@
+/* The lines of a time-independent trace, sorted by rank. */
+#pragma once
+
+#include "base/diag.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The words of a line that follow the rank's number. They last until the next line of any rank is read. */
+typedef struct {
+  const char *text;
+  char **words;
+  size_t count;
+} Line;
+
+/* `path` names the trace, or a list of the files that it consists of. `on_group` sees the lines of the action
+ * "group" at once, since they concern other ranks too. Returns the number of ranks in it, which is at most `ranks`. */
+int script_load(const char *path, int ranks, void (*on_group)(const Line *line));
+
+/* False after the rank's last. */
+bool script_next(int rank, Line *line);
+
+Place line_place(const Line *line);
+/* These are fatal unless the word is there, and a number in range. */
+double line_real(const Line *line, size_t index);
+int64_t line_whole(const Line *line, size_t index, int64_t least, int64_t most);
