@@ -26,6 +26,7 @@ static void lopsided(void)
 
 static void stuck(void)
 {
+  usleep(1000 * rank);
   MPI_Send(in, 1, MPI_DOUBLE, 1 - rank, 1, WORLD);
   MPI_Recv(out, 1, MPI_DOUBLE, 1 - rank, 2, WORLD, IGNORE);
 }
