@@ -52,7 +52,7 @@ static void stencil(void)
 /* What SimGrid's traces can express. */
 static void common(void)
 {
-  int counts[MOST_RANKS], mine[MOST_RANKS], places[MOST_RANKS];
+  int counts[MOST_RANKS], mine[MOST_RANKS] = {0}, places[MOST_RANKS];
   for (int i = 0; i < size; i++) {
     counts[i] = 100 * (i + 1);
     mine[i] = 100 * (rank + 1);

@@ -48,7 +48,7 @@ static void report_chain(const Need *needs, int id)
   }
   bool cycle = is_stuck(needs, id);
   size_t first = cycle ? places[id] - 1 : chain.count - LESSER(chain.count, MOST_LINKS), length = chain.count - first;
-  for (size_t i = first; i < first + LESSER(length, MOST_LINKS); i++)
+  for (size_t i = first; i < chain.count && i < first + MOST_LINKS; i++)
     report_need(chain.items[i], &needs[chain.items[i]]);
   if (length > MOST_LINKS)
     inform("  and so on, round a cycle of %zu ranks", length);

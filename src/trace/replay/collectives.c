@@ -3,6 +3,7 @@
 #include "trace/independent.h"
 #include "trace/replay/player.h"
 
+#include <assert.h>
 #include <strings.h>
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
 
 static size_t read_counts(const Line *line, size_t index, int size, Side *side)
 {
+  assert(side->counts && side->displacements);
   MPI_Aint total = 0;
   for (int rank = 0; rank < size; rank++) {
     side->displacements[rank] = total;
