@@ -52,11 +52,11 @@ static int calibrate(int argc, char **argv)
   if (!study.machine.platform || !study.output || !*study.operands)
     fatal("give --platform, --output and at least one file of measurements; see sluice calibrate --help");
   Comparison comparisons[] = {{.name = "fitted"}, {.name = "unseen"}};
-  size_t count = study.validate ? 2 : 1;
+  size_t count = study.validate.count ? 2 : 1;
   for (char **path = study.operands; *path; path++)
     measurements_read(*path, &comparisons[0].measured);
-  if (study.validate)
-    measurements_read(study.validate, &comparisons[1].measured);
+  VECTOR_FOR_EACH (path, study.validate)
+    measurements_read(*path, &comparisons[1].measured);
   for (size_t i = 0; i < count; i++)
     measurements_combine(&comparisons[i].measured);
   Job job = plan_for(&study, comparisons, count);

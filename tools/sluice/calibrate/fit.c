@@ -9,6 +9,7 @@
 
 #define ERROR_SCALE 0.1 /* beyond which an error counts less than its square */
 #define GUESS_WEIGHT 0.07
+#define BOUND_WEIGHT 5
 #define NEIGHBOUR_WEIGHT 0.1
 #define STEP 0.02   /* for derivatives; the simulation rounds to a nanosecond */
 #define FARTHEST 12 /* from the guess */
@@ -78,7 +79,7 @@ static void fill_residuals(const Model *model, const Points *measured, const Poi
         weight_of(&measured->items[i]) * ERROR_SCALE * copysign(sqrt(2 * (sqrt(1 + error * error) - 1)), error);
   }
   for (const Unknown *unknown = model->unknowns; unknown < model->unknowns + model->count; unknown++) {
-    *residuals++ = GUESS_WEIGHT * (unknown->value - unknown->guess);
+    *residuals++ = GUESS_WEIGHT * (unknown->value - unknown->guess) + BOUND_WEIGHT * fmax(unknown->value - unknown->most, 0);
     *residuals++ = unknown->follows ? NEIGHBOUR_WEIGHT * (unknown->value - unknown[-1].value) : 0;
   }
 }

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+#define HEADROOM 1.1 /* of the wire over the fastest message that was timed */
 #define NEAR 1.25 /* thresholds within this ratio are taken for the same */
 
 enum { ENVELOPE_BYTES = 16, LADDER_FIRST = 128, LADDER_STEP = 4, LADDER_LAST = 128 << 10 };
@@ -57,7 +58,7 @@ bool measurements_include(const Points *measured, const char *operation)
 
 static void add_unknown(Model *model, Term term, int piece, double guess)
 {
-  model->unknowns[model->count++] = (Unknown){term, piece, log(guess), log(guess), .follows = piece > 0};
+  model->unknowns[model->count++] = (Unknown){term, piece, log(guess), log(guess), INFINITY, .follows = piece > 0};
 }
 
 static double piece_end(const Model *model, int piece)
@@ -139,7 +140,23 @@ static void add_network(Model *model, const Points *measured, LinkTraits route)
     add_unknown(model, TERM_LATENCY, piece, 0.7 * latency / route.latency);
   }
   for (int piece = 0; piece < model->piece_count; piece++)
-    add_unknown(model, TERM_BANDWIDTH, piece, fmin(1 / (lines[piece].slope * route.bandwidth), 2));
+    add_unknown(model, TERM_BANDWIDTH, piece, fmin(1 / (lines[piece].slope * route.bandwidth), 1e3));
+}
+
+/* Left free, the fit would move the time of long messages into overheads, and let flows outrun their links. A skeleton
+ * may understate its bandwidth, though. */
+static void bound_bandwidths(Model *model, const Points *measured, LinkTraits route)
+{
+  double fastest = route.bandwidth;
+  VECTOR_FOR_EACH (point, *measured)
+    if (strcmp(point->operation, "pingpong") == 0 || strcmp(point->operation, "stream") == 0)
+      fastest = fmax(fastest, HEADROOM * (double)point->bytes / point->seconds);
+  for (Unknown *unknown = model->unknowns; unknown < model->unknowns + model->count; unknown++) {
+    if (unknown->term == TERM_BANDWIDTH) {
+      unknown->most = log(fastest / route.bandwidth);
+      unknown->guess = unknown->value = fmin(unknown->guess, unknown->most);
+    }
+  }
 }
 
 /* With timings of the call itself, it has a line for each piece; without, one line. */
@@ -162,6 +179,8 @@ Model model_create(const Points *measured, const Job *job)
   Model model = {.switches = {[SWITCH_FRESH] = (double)settings.fresh_scratch_bytes}};
   LinkTraits route = reference_route(job);
   add_network(&model, measured, route);
+  if (model.found_breakpoints)
+    bound_bandwidths(&model, measured, route);
   add_overhead(&model, TERM_SEND, measured, "send", route);
   if (measurements_include(measured, "isend"))
     add_overhead(&model, TERM_ISEND, measured, "isend", route);

@@ -34,7 +34,7 @@ enum { MOST_MODEL_PIECES = 10, MOST_UNKNOWNS = TERM_COPY * MOST_MODEL_PIECES + T
 typedef struct {
   Term term;
   int piece;
-  double guess, value; /* logarithms */
+  double guess, value, most; /* logarithms */
   bool follows;        /* it is expected to be like the unknown before it */
   double uncertainty;  /* of the logarithm, once fitted; infinite when no measurement depends on it */
 } Unknown;

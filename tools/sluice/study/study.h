@@ -14,7 +14,8 @@ typedef struct {
   Numbers ranks, sizes, segments, radices;
   Scenario scenario;
   Runner runner;
-  const char *csv, *html, *output, *format, *validate;
+  const char *csv, *html, *output, *format;
+  Texts validate;
   bool plain_calls;
   char **operands; /* what follows the options; NULL ends them */
   char *command_line;
