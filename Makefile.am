@@ -39,8 +39,12 @@ include src/smpi/environment/module.am
 include src/smpi/op/module.am
 include src/smpi/p2p/module.am
 include src/smpi/colls/module.am
+include src/smpi/colls/inter/module.am
+include src/smpi/colls/neighbor/module.am
+include src/smpi/topology/module.am
 include src/smpi/api/module.am
 include src/smpi/rma/module.am
+include src/smpi/io/module.am
 include src/smpi/tool/module.am
 include src/smpi/api/fortran/module.am
 include src/trace/module.am
@@ -55,6 +59,7 @@ include packaging/module.am
 include bench/module.am
 include tests/module.am
 include teshsuite/module.am
+include teshsuite/catalogue/module.am
 
 # The simulator, and the readers of users' files, which need libraries that the runtime must not load.
 libcore_a_SOURCES = $(core_sources)

@@ -128,7 +128,6 @@ void builder_add_cabinet(Builder *builder, const ClusterSpec *spec)
   free(copy);
 }
 
-/* 10 Gb/s Ethernet on one switch, which is what the default network model describes. */
 Platform *platform_create_default(uint32_t host_count)
 {
   Builder builder = builder_create(NULL);

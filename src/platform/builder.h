@@ -80,7 +80,7 @@ PointId builder_require_point(const Builder *builder, const char *name);
 /* Where `split` is NULL, the name of a split-duplex link as a whole is refused. */
 LinkId builder_require_link(const Builder *builder, const char *name, bool *split);
 
-/* The cluster that serves when the user names no platform. */
+/* For a program that runs without smpirun, where no reader is at hand: hosts on one switch. */
 Platform *platform_create_default(uint32_t host_count);
 
 /* Like platform_find_host(), but an unknown name is fatal. */

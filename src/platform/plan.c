@@ -1,7 +1,6 @@
 #include "platform/plan.h"
 
 #include "base/settings.h"
-#include "platform/builder.h"
 #include "platform/document.h"
 #include "platform/placement.h"
 #include "platform/script.h"
@@ -10,18 +9,13 @@
 #include <string.h>
 #include <strings.h>
 
-static void refuse_parameters(void)
-{
-  if (*settings.platform_parameters)
-    fatal("only a Lua platform takes parameters");
-}
-
 static xmlDoc *read_document(const char *path)
 {
   const char *extension = strrchr(path, '.');
   if (extension && strcasecmp(extension, ".lua") == 0)
     return script_run(path, settings.platform_parameters);
-  refuse_parameters();
+  if (*settings.platform_parameters)
+    fatal("only a Lua platform takes parameters");
   return xml_read(path);
 }
 
@@ -43,12 +37,7 @@ void platform_export(const char *path, FILE *file)
 
 Job job_plan(const char *platform, const char *hostfile, int rank_count)
 {
-  if (!platform && !rank_count)
-    fatal("give the number of ranks with -np, or a machine with -platform");
-  if (!platform)
-    refuse_parameters();
-  Job job = {.rank_count = rank_count};
-  job.platform = platform ? platform_load(platform) : platform_create_default((uint32_t)rank_count);
+  Job job = {.platform = platform_load(platform), .rank_count = rank_count};
   HostLines lines = hostfile ? hostfile_read(hostfile, job.platform) : (HostLines){0};
   job_place(&job, lines);
   VECTOR_FREE(lines);

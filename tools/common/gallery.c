@@ -1,6 +1,7 @@
 #include "common/gallery.h"
 
 #include "base/memory.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "common/installation.h"
 #include "platform/text_file.h"
@@ -64,6 +65,24 @@ const char *gallery_resolve(const char *name)
   Nearest nearest = {.typed = name};
   for_each_platform(offer, &nearest);
   fatal("'%s' is no file and no platform of the gallery; the nearest there is '%s'", name, nearest.best);
+}
+
+Job gallery_plan_job(const char *platform, const char *hostfile, int rank_count)
+{
+  if (platform)
+    return job_plan(platform, hostfile, rank_count);
+  if (!rank_count)
+    fatal("give the number of ranks with -np, or a machine with -platform");
+  if (*settings.platform_parameters)
+    fatal("only a Lua platform takes parameters");
+  const char *none = settings.platform_parameters;
+  char *path = path_in_gallery("ethernet-10g.lua"), *parameters = xformat("hosts=%d,cores=1", rank_count);
+  settings.platform_parameters = parameters;
+  Job job = job_plan(path, hostfile, rank_count);
+  settings.platform_parameters = none;
+  free(parameters);
+  free(path);
+  return job;
 }
 
 /* A script's first line is a comment that says what it is. */

@@ -1,6 +1,7 @@
 /* Reads the platform and the hostfile, then becomes the program, with the runtime preloaded. */
 #include "base/settings.h"
 #include "common/command.h"
+#include "common/gallery.h"
 #include "common/installation.h"
 #include "platform/plan.h"
 #include "process/linkage.h"
@@ -66,7 +67,7 @@ int main(int argc, char **argv)
   diag_program = "smpirun";
   simulation_prepare();
   Options options = options_parse(argv + 1);
-  Job job = job_plan(options.platform, options.hostfile, options.rank_count);
+  Job job = gallery_plan_job(options.platform, options.hostfile, options.rank_count);
   job.quiet = options.quiet;
   if (options.map)
     job_print_placement(&job);

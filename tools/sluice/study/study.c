@@ -229,7 +229,7 @@ Collective collective_required(const char *name, Place place)
 void study_check_machine(Study *study, const Machine *machine)
 {
   int most = study->ranks.count ? (int)VECTOR_LAST(study->ranks) : machine->platform ? 0 : USUAL_MOST_RANKS;
-  Job job = job_plan(machine->platform, machine->hostfile, most);
+  Job job = gallery_plan_job(machine->platform, machine->hostfile, most);
   if (!study->ranks.count)
     VECTOR_PUSH(study->ranks, machine->hostfile ? job.rank_count : LESSER(job.rank_count, USUAL_MOST_RANKS));
   if (study->scenario.root >= study->ranks.items[0])
