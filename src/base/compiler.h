@@ -15,3 +15,10 @@
 /* Both evaluate an argument twice. */
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* With many ranks, each object that a queue leads to is a cache miss. Any address will do. */
+static inline void prefetch(const void *start, size_t bytes)
+{
+  for (size_t offset = 0; offset < bytes; offset += 64)
+    __builtin_prefetch((const char *)start + offset);
+}

@@ -24,6 +24,8 @@ typedef struct {
   Actor *actor;
 } Alarm;
 
+enum { FRAME_BYTES = 1024, OWNER_BYTES = 320 }; /* what a rank touches as it resumes */
+
 static Actor outside;
 Actor *actor_current = &outside;
 
@@ -50,10 +52,10 @@ static Actor *next_actor(void)
   ready_count--;
   first_ready = actor->next_ready;
   if (first_ready) {
-    const char *frames = first_ready->context;
-    for (size_t offset = 0; frames && offset < 512; offset += 64)
-      __builtin_prefetch(frames + offset);
-    __builtin_prefetch(first_ready->next_ready);
+    if (first_ready->context)
+      prefetch(first_ready->context, FRAME_BYTES);
+    if (first_ready->next_ready)
+      prefetch(first_ready->next_ready, OWNER_BYTES);
   } else {
     ready_end = &first_ready;
   }

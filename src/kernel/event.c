@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { RECENT_BITS = 8 };
+enum { RECENT_BITS = 8, OWNER_BYTES = 320 /* from a flow's event to its last link, as a rule */ };
 
 double clock_now;
 
@@ -85,6 +85,7 @@ bool events_fire_next(void)
   clock_now = GREATER(clock_now, rings.entries[0].key);
   do {
     Event *event = CONTAINER_OF(rings.entries[0].slot, Event, slot);
+    prefetch(event->next->next, OWNER_BYTES);
     unschedule(event);
     event->fire(event);
   } while (rings.count && clock_has_reached(rings.entries[0].key));

@@ -19,7 +19,7 @@
 #define TIE (1 + 1e-10)
 #define LOOSE_MARGIN 2.0
 #define LOOSE_FILL 0.9
-enum { CROWD = 16 };
+enum { CROWD = 16, AHEAD = 8 };
 
 struct Bottleneck {
   double level;
@@ -337,6 +337,13 @@ static void move_held_shares(Bottleneck *bottleneck, double level)
 static void settle_lowest(void)
 {
   Resource *resource = CONTAINER_OF(unsettled.entries[0].slot, Resource, unsettled);
+  /* Among equal keys, the last entries come next. */
+  if (unsettled.count > AHEAD) {
+    prefetch(unsettled.entries[unsettled.count - AHEAD].slot, 1);
+    const Use *guest = CONTAINER_OF(unsettled.entries[unsettled.count - AHEAD / 2].slot, Resource, unsettled)->guests;
+    if (guest)
+      prefetch((const char *)guest - sizeof(Share), 2 * sizeof(Share));
+  }
   double level = resource->key_is_level ? unsettled.entries[0].key : full_level(resource);
   double former = resource->bottleneck ? resource->bottleneck->level : INFINITY;
   /* A rise takes effect at once, so that others see it. A fall waits its turn: something lower may relieve it. */
@@ -431,11 +438,13 @@ void solver_settle(void)
     settle_lowest();
   for (size_t i = 0; i < at_ceiling.count; i++) {
     Share *share = at_ceiling.items[i];
+    prefetch(at_ceiling.items[LESSER(i + AHEAD, at_ceiling.count - 1)], sizeof *share);
     if (!share->held)
       event_schedule(&share->event, clock_now + share->work / share->ceiling);
   }
   for (size_t i = 0; i < changed.count; i++) {
     Bottleneck *bottleneck = changed.items[i];
+    prefetch(changed.items[LESSER(i + AHEAD, changed.count - 1)], sizeof *bottleneck);
     bottleneck->changed = false;
     if (bottleneck->finishing.count)
       event_schedule(&bottleneck->event, next_finish(bottleneck));

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #if __has_include(<valgrind/valgrind.h>)
 #include <valgrind/valgrind.h>
@@ -29,9 +30,10 @@ static void install_guard(char *guard)
     protected_guards += mprotect(guard, GUARD_BYTES, PROT_NONE) == 0;
 }
 
+/* An odd number of pages, or the tops of all the stacks would compete for one set of the TLB. */
 static size_t slot_bytes(const StackPool *pool)
 {
-  return GREATER((pool->stack_bytes + GUARD_BYTES - 1) / GUARD_BYTES, 2) * GUARD_BYTES;
+  return GREATER((pool->stack_bytes + GUARD_BYTES - 1) / GUARD_BYTES, 2) * GUARD_BYTES + (size_t)getpagesize();
 }
 
 static char **link_word(const StackPool *pool, char *slot) { return (char **)(void *)(slot + slot_bytes(pool)) - 1; }

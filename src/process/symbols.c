@@ -95,7 +95,8 @@ int symbols_backtrace(const void *interrupted, const void **sites, int most)
 {
   void *frames[MOST_FRAMES];
   int depth = backtrace(frames, MOST_FRAMES), first = 0, count = 0;
-  while (interrupted && first < depth && frames[first] != interrupted)
+  /* A sanitizer wraps backtrace() in a frame of its own. */
+  while (first < depth && (interrupted ? frames[first] != interrupted : !is_in_simulator(frames[first])))
     first++;
   for (int i = first; i < depth && count < most; i++)
     if (image_at(frames[i]) && !is_in_simulator(frames[i]))

@@ -209,7 +209,7 @@ static void receive_posted(const Transfer *receive)
     return;
   Ticket ticket = {TRACED_ANY_SOURCE, rank->process.id, envelope.tag < 0 ? TRACED_ANY_TAG : (int)envelope.tag};
   if (envelope.source >= 0 && request->comm)
-    ticket.from = group_member(request->comm->peers, envelope.source);
+    ticket.from = group_member_at(request->comm->peers, envelope.source);
   begin(rank, blocking ? "" : "i", "recv");
   put_message(rank, ticket.from, ticket.tag, receive->buffer.bytes, envelope.context);
   if (!blocking)
@@ -273,7 +273,7 @@ static uint64_t define_group(const Rank *rank, const Group *group)
   begin(rank, "", "group");
   number((int64_t)numbers.used);
   for (int member = 0; member < group->size; member++)
-    number(group_member(group, member));
+    number(group_member_at(group, member));
   end();
   return numbers.used;
 }

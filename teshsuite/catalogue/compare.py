@@ -69,7 +69,13 @@ COUNTS = (16, 32768)
 # What some algorithms need in order to apply in SimGrid, or to be right there.
 OWN_COUNTS = {"allreduce:ompi_ring_segmented": (16, 2_200_000), "alltoall:pair_rma": (1, 32768)}
 OWN_CALLS = {"reduce_scatter:mpich_noncomm": "reduce_scatter_equal"}
-SETTINGS = ("smpi/simulate-computation:no", "smpi/host-speed:1Gf", "smpi/wtime:0", "smpi/coll-selector:default")
+SETTINGS = (
+    "smpi/simulate-computation:no",
+    "smpi/host-speed:1Gf",
+    "smpi/wtime:0",
+    "smpi/coll-selector:default",
+    "network/optim:Full",
+)
 
 
 def times_of(output: str, count: int, ranks: int) -> list[float] | None:

@@ -121,7 +121,7 @@ static inline int rank_in_comm(const Coll *c, int rank)
 
 static inline Rank *peer(const Coll *c, int rank)
 {
-  return rank_with_id(group_member(c->peers, rank_in_comm(c, rank)));
+  return rank_with_id(group_member_at(c->peers, rank_in_comm(c, rank)));
 }
 
 static inline Envelope envelope(const Coll *c, int source)

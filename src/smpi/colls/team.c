@@ -13,7 +13,7 @@ static void number_nodes(NodeLayout *layout, const Group *group)
 {
   Map hosts = {0};
   for (int rank = 0; rank < group->size; rank++) {
-    uint64_t host = (uint64_t)rank_with_id(group_member(group, rank))->process.host, number = map_get(&hosts, host);
+    uint64_t host = (uint64_t)rank_with_id(group_member_at(group, rank))->process.host, number = map_get(&hosts, host);
     if (!number) {
       layout->leaders[layout->nodes.count++] = rank;
       map_put(&hosts, host, number = (uint64_t)layout->nodes.count);

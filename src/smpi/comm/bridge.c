@@ -12,11 +12,11 @@ Bridge bridge_build(Group *first, Group *second)
 {
   int size = first->size + second->size;
   for (int rank = 0; rank < second->size; rank++)
-    if (group_rank_of(first, group_member(second, rank)) != MPI_UNDEFINED)
+    if (group_rank_of(first, group_member_at(second, rank)) != MPI_UNDEFINED)
       return (Bridge){.error = FAIL(MPI_ERR_COMM, "the two groups have a member in common")};
   int *members = xcalloc((size_t)size, sizeof *members);
   for (int rank = 0; rank < size; rank++)
-    members[rank] = rank < first->size ? group_member(first, rank) : group_member(second, rank - first->size);
+    members[rank] = rank < first->size ? group_member_at(first, rank) : group_member_at(second, rank - first->size);
   Bridge bridge = {
       .sides = {first, second}, .both = group_of_members(members, size), .context = comm_new_contexts(true)};
   free(members);
@@ -47,7 +47,7 @@ Bridge bridge_grant(Group *mine, int from, int64_t subject)
 
 Comm *bridge_cross(Bridge bridge, const Comm *local)
 {
-  bool second = group_member(local->group, 0) != group_member(bridge.sides[0], 0);
+  bool second = group_member_at(local->group, 0) != group_member_at(bridge.sides[0], 0);
   return comm_join((Membership){bridge.sides[second], bridge.sides[!second], bridge.both, bridge.context, local->rank},
                    local);
 }
@@ -80,7 +80,7 @@ static int find_remote_leader(MPI_Comm peer_comm, int remote_leader, int tag, in
   TRY(check_tag(tag, 0));
   TRY(check_not_negative(remote_leader, MPI_ERR_RANK, "the remote leader"));
   TRY(comm_check_peer(peers, remote_leader, 0));
-  *id = group_member(peers->peers, remote_leader);
+  *id = group_member_at(peers->peers, remote_leader);
   return MPI_SUCCESS;
 }
 
@@ -110,7 +110,7 @@ int mpi_intercomm_create_from_groups(Group *local_group, int local_leader, Group
       (rank == local_leader && (unsigned)remote_leader >= (unsigned)remote_group->size))
     return FAIL(MPI_ERR_RANK, "a leader is not in its group");
   Comm *local = comm_of_group(local_group, &(Comm){.errhandler = handler});
-  Bridge bridge = rank == local_leader ? meet(local_group, group_member(remote_group, remote_leader)) : (Bridge){0};
+  Bridge bridge = rank == local_leader ? meet(local_group, group_member_at(remote_group, remote_leader)) : (Bridge){0};
   int error = bridge_announce(local, local_leader, bridge, newintercomm);
   comm_release(local);
   return error ? error : mpi_comm_set_info(object_find(*newintercomm, OBJECT_COMM), info);

@@ -49,7 +49,7 @@ Comm *comm_join(Membership membership, const Comm *parent)
 {
   Comm *comm = comm_create(membership.group, membership.rank, membership.context, parent);
   if (membership.peers) {
-    bool second = group_member(membership.both, 0) != group_member(comm->group, 0);
+    bool second = group_member_at(membership.both, 0) != group_member_at(comm->group, 0);
     group_release(comm->peers);
     comm->peers = membership.peers;
     comm->whole = comm_create(membership.both, comm->rank + (second ? comm->peers->size : 0),
@@ -88,7 +88,7 @@ static Comm *comm_self(void)
 int comm_resolve_slowly(MPI_Comm handle, Comm **comm)
 {
   Comm *found = handle == MPI_COMM_SELF ? comm_self() : object_find(handle, OBJECT_COMM);
-  if (found && group_member(found->group, found->rank) == process_current()->id) {
+  if (found && group_member_at(found->group, found->rank) == process_current()->id) {
     *comm = found;
     return MPI_SUCCESS;
   }

@@ -84,7 +84,7 @@ static inline int comm_check_member(const Comm *comm, int rank, int error_class)
              : FAIL(error_class, "rank %d is not in a communicator of %d", rank, comm->group->size);
 }
 
-static inline Rank *comm_peer(const Comm *comm, int rank) { return rank_with_id(group_member(comm->peers, rank)); }
+static inline Rank *comm_peer(const Comm *comm, int rank) { return rank_with_id(group_member_at(comm->peers, rank)); }
 
 /* `also` is the special value that is allowed besides MPI_PROC_NULL. */
 static inline int comm_check_peer(const Comm *comm, int rank, int also)

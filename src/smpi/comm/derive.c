@@ -103,7 +103,7 @@ static void form_group(const Group *all, int border, const Choice *choices, int 
     for (int i = 0, first = placed; i < count; i++) {
       if ((choices[i].rank >= border) == side) {
         memberships[choices[i].rank].rank = placed - first;
-        members[placed++] = group_member(all, choices[i].rank);
+        members[placed++] = group_member_at(all, choices[i].rank);
       }
     }
   }
@@ -200,7 +200,7 @@ static int check_subset(const Comm *comm, const Group *group, int rank)
 {
   enum { SMALL_GROUP = 64 };
   for (int i = 0; (rank == 0 || group->size <= SMALL_GROUP) && i < group->size; i++)
-    if (group_rank_of(comm->group, group_member(group, i)) == MPI_UNDEFINED)
+    if (group_rank_of(comm->group, group_member_at(group, i)) == MPI_UNDEFINED)
       return FAIL(MPI_ERR_GROUP, "rank %d of the group is not in the communicator", i);
   return MPI_SUCCESS;
 }
@@ -224,14 +224,14 @@ Comm *comm_of_group(Group *group, const Comm *parent)
   uint32_t context = rank == 0 ? comm_new_context() : 0;
   for (; step < group->size && !(rank & step); step *= 2)
     if (rank + step < group->size)
-      letter_receive(group_member(group, rank + step), SUBJECT_GROUP, NULL, 0);
+      letter_receive(group_member_at(group, rank + step), SUBJECT_GROUP, NULL, 0);
   if (rank > 0) {
-    letter_send(group_member(group, rank - step), SUBJECT_GROUP, NULL, 0);
-    letter_receive(group_member(group, rank - step), SUBJECT_GROUP, &context, sizeof context);
+    letter_send(group_member_at(group, rank - step), SUBJECT_GROUP, NULL, 0);
+    letter_receive(group_member_at(group, rank - step), SUBJECT_GROUP, &context, sizeof context);
   }
   while (step /= 2)
     if (rank + step < group->size)
-      letter_send(group_member(group, rank + step), SUBJECT_GROUP, &context, sizeof context);
+      letter_send(group_member_at(group, rank + step), SUBJECT_GROUP, &context, sizeof context);
   call_reclaim();
   return comm_create(group_retain(group), rank, context, parent);
 }

@@ -61,7 +61,7 @@ int group_rank_of(Group *group, int id)
 {
   if (!group->members) {
     int rank = (id - group->first) / group->stride;
-    return rank >= 0 && rank < group->size && group_member(group, rank) == id ? rank : MPI_UNDEFINED;
+    return rank >= 0 && rank < group->size && group_member_at(group, rank) == id ? rank : MPI_UNDEFINED;
   }
   if (!group->ranks.used)
     for (int rank = 0; rank < group->size; rank++)
@@ -77,7 +77,7 @@ int group_compare(Group *a, Group *b)
   if (a->size != b->size)
     return MPI_UNEQUAL;
   for (int rank = 0; rank < a->size; rank++)
-    if (group_rank_of(b, group_member(a, rank)) == MPI_UNDEFINED)
+    if (group_rank_of(b, group_member_at(a, rank)) == MPI_UNDEFINED)
       return MPI_UNEQUAL;
   return MPI_SIMILAR;
 }

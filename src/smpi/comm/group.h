@@ -21,7 +21,7 @@ extern Group group_empty;
 Group *group_of_range(int first, int size, int stride);
 Group *group_of_members(const int *members, int size);
 
-static inline int group_member(const Group *group, int rank)
+static inline int group_member_at(const Group *group, int rank)
 {
   return group->members ? group->members[rank] : group->first + rank * group->stride;
 }

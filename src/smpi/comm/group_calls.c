@@ -22,8 +22,8 @@ static int check_member(const Group *group, int64_t rank)
 static void filter(IntList *members, const Group *from, Group *other, bool inside)
 {
   for (int rank = 0; rank < from->size; rank++)
-    if ((group_rank_of(other, group_member(from, rank)) != MPI_UNDEFINED) == inside)
-      VECTOR_PUSH(*members, group_member(from, rank));
+    if ((group_rank_of(other, group_member_at(from, rank)) != MPI_UNDEFINED) == inside)
+      VECTOR_PUSH(*members, group_member_at(from, rank));
 }
 
 int mpi_group_size(Group *group, int *size)
@@ -43,7 +43,7 @@ int mpi_group_translate_ranks(Group *group1, int n, const int *ranks1, Group *gr
   for (int i = 0; i < n; i++) {
     if (ranks1[i] != MPI_PROC_NULL)
       TRY(check_member(group1, ranks1[i]));
-    ranks2[i] = ranks1[i] == MPI_PROC_NULL ? MPI_PROC_NULL : group_rank_of(group2, group_member(group1, ranks1[i]));
+    ranks2[i] = ranks1[i] == MPI_PROC_NULL ? MPI_PROC_NULL : group_rank_of(group2, group_member_at(group1, ranks1[i]));
   }
   return MPI_SUCCESS;
 }
@@ -92,7 +92,7 @@ static int select_ranks(const Group *group, int n, const int *ranks, bool includ
   IntList members = {0};
   for (int i = 0; i < (include ? n : group->size); i++)
     if (include || !listed[i])
-      VECTOR_PUSH(members, group_member(group, include ? ranks[i] : i));
+      VECTOR_PUSH(members, group_member_at(group, include ? ranks[i] : i));
   free(listed);
   return publish(&members, newgroup);
 }

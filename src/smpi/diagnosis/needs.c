@@ -13,7 +13,7 @@ static const Comm *find_in(const Map *map, uint32_t context, uint64_t whose)
   return (const Comm *)(uintptr_t)map_get(map, comm_key(context, whose));
 }
 
-static int owner_of(const Comm *comm) { return group_member(comm->group, comm->rank); }
+static int owner_of(const Comm *comm) { return group_member_at(comm->group, comm->rank); }
 
 static void index_comm(const Comm *comm)
 {
@@ -45,7 +45,7 @@ static Need need_in_collective(const Rank *rank, Envelope envelope)
 
 static Need need_of_message(const Comm *comm, Envelope envelope)
 {
-  int peer = envelope.source < 0 ? MPI_ANY_SOURCE : group_member(comm->peers, envelope.source);
+  int peer = envelope.source < 0 ? MPI_ANY_SOURCE : group_member_at(comm->peers, envelope.source);
   return (Need){.kind = NEED_MESSAGE, .peer = peer, .envelope = envelope};
 }
 

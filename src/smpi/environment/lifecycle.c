@@ -9,8 +9,7 @@
 #include "smpi/environment/rank_state.h"
 
 #include <math.h>
-
-int chdir(const char *path); /* <unistd.h> has a group_member() of its own */
+#include <unistd.h>
 
 static Stage *world_stage(Rank *rank)
 {

@@ -25,7 +25,7 @@ int mpi_win_fence(int assert, Win *win)
 
 static int rank_in_window(const Win *win, const Group *group, int index)
 {
-  return group_rank_of(win->comm->group, group_member(group, index));
+  return group_rank_of(win->comm->group, group_member_at(group, index));
 }
 
 static int check_group(const Win *win, const Group *group)

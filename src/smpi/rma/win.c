@@ -143,7 +143,7 @@ static int lay_out(Window *window, const Group *group, const Info *info)
   bool apart = info_is_true(info, "alloc_shared_noncontig");
   size_t alignment = wanted_alignment(info), grain = apart ? alignment : 1, total = 0;
   for (int i = 0; i < group->size; i++) {
-    if (rank_with_id(group_member(group, i))->process.host != process_current()->host)
+    if (rank_with_id(group_member_at(group, i))->process.host != process_current()->host)
       return FAIL(MPI_ERR_RMA_SHARED, "the ranks are on several hosts, so they cannot share memory; split the "
                                       "communicator with MPI_COMM_TYPE_SHARED, or place them on one host");
     if (__builtin_add_overflow(total, round_up((size_t)window->members[i].size, grain), &total))
