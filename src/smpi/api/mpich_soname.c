@@ -12,13 +12,13 @@ const char sluice_version[] = PACKAGE_VERSION;
 EXPORTED extern const int MPIR_fortran_true, MPIR_fortran_false;
 const int MPIR_fortran_true = 1, MPIR_fortran_false = 0;
 
-#define FUNCTION(Result, name, parameters)                                \
-  EXPORTED Result P##name parameters;                                     \
+#define FUNCTION(Result, name, parameters)                                 \
+  EXPORTED Result P##name parameters;                                      \
   EXPORTED Result name parameters __attribute__((weak, alias("P" #name))); \
   Result P##name parameters
 
 /* In later releases of MPICH these are functions, not macros. */
-#define CONVERSIONS(kind)                                           \
+#define CONVERSIONS(kind)                                            \
   FUNCTION(int, MPI_##kind##_c2f, (int handle)) { return handle; }   \
   FUNCTION(int, MPI_##kind##_f2c, (int handle)) { return handle; }   \
   FUNCTION(int, MPI_##kind##_toint, (int handle)) { return handle; } \
@@ -38,16 +38,16 @@ CONVERSIONS(Win)
 FUNCTION(int, MPI_File_toint, (MPI_File file)) { return (int)(uintptr_t)file; }
 FUNCTION(MPI_File, MPI_File_fromint, (int handle)) { return (MPI_File)(uintptr_t)(unsigned)handle; }
 
-#define STATUS_FIELD(name, field)                                            \
+#define STATUS_FIELD(name, field)                                              \
   FUNCTION(int, MPI_Status_get_##name, (const MPI_Status *status, int *value)) \
-  {                                                                          \
-    *value = status->field;                                                  \
-    return MPI_SUCCESS;                                                      \
-  }                                                                          \
+  {                                                                            \
+    *value = status->field;                                                    \
+    return MPI_SUCCESS;                                                        \
+  }                                                                            \
   FUNCTION(int, MPI_Status_set_##name, (MPI_Status * status, int value))       \
-  {                                                                          \
-    status->field = value;                                                   \
-    return MPI_SUCCESS;                                                      \
+  {                                                                            \
+    status->field = value;                                                     \
+    return MPI_SUCCESS;                                                        \
   }
 
 STATUS_FIELD(source, MPI_SOURCE)
@@ -71,8 +71,12 @@ FUNCTION(int, MPIX_GPU_query_support, (int gpu_type, int *is_supported))
   return MPI_SUCCESS;
 }
 
-#define UNSUPPORTED(name) \
-  FUNCTION(int, name, (void)) { return sluice_raise(#name, MPI_ERR_UNSUPPORTED_OPERATION, "Sluice implements MPI 4.0, which does not have this call"); }
+#define UNSUPPORTED(name)                                                            \
+  FUNCTION(int, name, (void))                                                        \
+  {                                                                                  \
+    return sluice_raise(#name, MPI_ERR_UNSUPPORTED_OPERATION,                        \
+                        "Sluice implements MPI 4.0, which does not have this call"); \
+  }
 
 UNSUPPORTED(MPI_Abi_get_fortran_booleans)
 UNSUPPORTED(MPI_Abi_get_fortran_info)

@@ -79,7 +79,8 @@ static void fill_residuals(const Model *model, const Points *measured, const Poi
         weight_of(&measured->items[i]) * ERROR_SCALE * copysign(sqrt(2 * (sqrt(1 + error * error) - 1)), error);
   }
   for (const Unknown *unknown = model->unknowns; unknown < model->unknowns + model->count; unknown++) {
-    *residuals++ = GUESS_WEIGHT * (unknown->value - unknown->guess) + BOUND_WEIGHT * fmax(unknown->value - unknown->most, 0);
+    *residuals++ =
+        GUESS_WEIGHT * (unknown->value - unknown->guess) + BOUND_WEIGHT * fmax(unknown->value - unknown->most, 0);
     *residuals++ = unknown->follows ? NEIGHBOUR_WEIGHT * (unknown->value - unknown[-1].value) : 0;
   }
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define HEADROOM 1.1 /* of the wire over the fastest message that was timed */
-#define NEAR 1.25 /* thresholds within this ratio are taken for the same */
+#define NEAR 1.25    /* thresholds within this ratio are taken for the same */
 
 enum { ENVELOPE_BYTES = 16, LADDER_FIRST = 128, LADDER_STEP = 4, LADDER_LAST = 128 << 10 };
 

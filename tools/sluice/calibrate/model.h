@@ -35,8 +35,8 @@ typedef struct {
   Term term;
   int piece;
   double guess, value, most; /* logarithms */
-  bool follows;        /* it is expected to be like the unknown before it */
-  double uncertainty;  /* of the logarithm, once fitted; infinite when no measurement depends on it */
+  bool follows;              /* it is expected to be like the unknown before it */
+  double uncertainty;        /* of the logarithm, once fitted; infinite when no measurement depends on it */
 } Unknown;
 
 /* The three sizes at which behaviour switches. They cannot be found by small steps, so candidates are tried. */
