@@ -132,9 +132,8 @@ def analyse(call: Call) -> Body:
     return body
 
 
-HANDLE_TYPES = {
-    f"MPI_{name}" for name in ["Comm", "Datatype", "Errhandler", "File", "Group", "Info", "Op", "Session", "Win"]
-}
+HANDLE_KINDS = ("Comm", "Datatype", "Errhandler", "File", "Group", "Info", "Op", "Session", "Win")
+HANDLE_TYPES = {f"MPI_{kind}" for kind in HANDLE_KINDS}
 FORM_BY_TYPE = {"MPI_Comm": "c", "MPI_Datatype": "d", "MPI_Op": "o", "const char *": "s"}
 FORM_BY_NAME = {"dest": "p", "source": "p", "target_rank": "p", "root": "r", "tag": "t", "sendtag": "t", "recvtag": "t"}
 
