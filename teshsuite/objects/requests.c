@@ -124,6 +124,26 @@ static void generalized_request_may_be_freed_first(void)
   EXPECT(calls == 1);
 }
 
+static int refuse(void *state)
+{
+  (void)state;
+  return MPI_ERR_OTHER;
+}
+
+static void failure_to_free_is_the_outcome_of_the_call_that_frees(void)
+{
+  MPI_Request requests[3];
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  for (int i = 0; i < 3; i++)
+    MPI_Grequest_start(query, refuse, cancel, NULL, &requests[i]);
+  MPI_Request last = requests[2];
+  EXPECT(MPI_Grequest_complete(requests[0]) == MPI_SUCCESS && MPI_Grequest_complete(requests[1]) == MPI_SUCCESS);
+  EXPECT(MPI_Wait(&requests[0], MPI_STATUS_IGNORE) == MPI_ERR_OTHER);
+  EXPECT(MPI_Request_free(&requests[1]) == MPI_ERR_OTHER);
+  EXPECT(MPI_Request_free(&requests[2]) == MPI_SUCCESS && MPI_Grequest_complete(last) == MPI_ERR_OTHER);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+}
+
 static void empty_messages_need_no_datatype(void)
 {
   if (world_rank() == 0)
@@ -134,4 +154,5 @@ static void empty_messages_need_no_datatype(void)
 
 RUN_CASES(CASE(partitions_need_not_agree), CASE(partitioned_requests_match_in_order_of_creation),
           CASE(nonblocking_exchange), CASE(generalized_request_runs_its_callbacks),
-          CASE(generalized_request_may_be_freed_first), CASE(empty_messages_need_no_datatype))
+          CASE(generalized_request_may_be_freed_first), CASE(failure_to_free_is_the_outcome_of_the_call_that_frees),
+          CASE(empty_messages_need_no_datatype))

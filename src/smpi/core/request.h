@@ -12,6 +12,8 @@ typedef struct {
   /* Called, perhaps several times, before the user is told that it is complete. Returns its outcome. */
   int (*collect)(Request *request);
   int (*cancel)(Request *request);
+  /* Comes before `destroy` when the user frees a complete request. Returns the outcome of that call. */
+  int (*release)(Request *request);
   /* It may be called from the event loop, for a request that was freed while pending. */
   void (*destroy)(Request *request);
   bool delays_finalize; /* MPI_Finalize waits for one that was freed while pending */

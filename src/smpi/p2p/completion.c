@@ -37,6 +37,15 @@ static int inspect(Request *request, MPI_Status *status)
   return error;
 }
 
+static inline int give_up(Request *request, MPI_Request *handle)
+{
+  bool releases = UNLIKELY(request->class->release) && request->state != REQUEST_PENDING;
+  int error = releases ? request->class->release(request) : MPI_SUCCESS;
+  *handle = MPI_REQUEST_NULL;
+  request_free(request);
+  return error;
+}
+
 /* Waits for the request, which may be NULL, and ends it. */
 static int retire(Request *request, MPI_Request *handle, MPI_Status *status)
 {
@@ -49,11 +58,10 @@ static int retire(Request *request, MPI_Request *handle, MPI_Status *status)
   before_change(request);
   if (request->persistent) {
     request->state = REQUEST_INACTIVE;
-  } else {
-    *handle = MPI_REQUEST_NULL;
-    request_free(request);
+    return error;
   }
-  return error;
+  int later_error = give_up(request, handle);
+  return later_error ? later_error : error;
 }
 
 /* Like retire(), for the `done`th status of a call on several. `outcome` is that call's so far. */
@@ -236,10 +244,8 @@ int mpi_request_free(MPI_Request *request)
 {
   Request *freed;
   TRY(request_resolve(*request, &freed));
-  *request = MPI_REQUEST_NULL;
   before_change(freed);
-  request_free(freed);
-  return MPI_SUCCESS;
+  return give_up(freed, request);
 }
 
 int mpi_cancel(MPI_Request *request)

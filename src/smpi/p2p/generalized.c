@@ -26,18 +26,21 @@ static int cancel(Request *request)
              : MPI_SUCCESS;
 }
 
-static void destroy(Request *request)
+static int release(Request *request)
 {
   Generalized *generalized = (Generalized *)request;
+  return generalized->free_fn ? check_callback(generalized->free_fn(generalized->extra_state), "free") : MPI_SUCCESS;
+}
+
+static void destroy(Request *request)
+{
   if (request->orphan)
     object_unregister(&request->object);
-  if (generalized->free_fn)
-    generalized->free_fn(generalized->extra_state);
-  free(generalized);
+  free(request);
 }
 
 static const RequestClass generalized_class = {
-    .collect = collect, .cancel = cancel, .destroy = destroy, .keeps_handle = true};
+    .collect = collect, .cancel = cancel, .release = release, .destroy = destroy, .keeps_handle = true};
 
 Generalized *generalized_find(MPI_Request handle)
 {
@@ -64,6 +67,7 @@ int mpi_grequest_complete(MPI_Request request)
   Generalized *generalized = generalized_find(request);
   if (!generalized || generalized->request.state != REQUEST_PENDING)
     return FAIL(MPI_ERR_REQUEST, "the request %#x is not a pending generalized one", (unsigned)request);
+  int error = generalized->request.orphan ? release(&generalized->request) : MPI_SUCCESS;
   request_complete(&generalized->request);
-  return MPI_SUCCESS;
+  return error;
 }
