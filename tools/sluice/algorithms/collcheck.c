@@ -99,7 +99,7 @@ static int has_displacements(int k)
   return k == GATHERV || k == SCATTERV || k == ALLGATHERV || k == ALLTOALLV || k == ALLTOALLW;
 }
 
-static void fail(const Call *c, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void fail(const Call *c, const char *format, ...)
 {
   if (detail[0])
     return;

@@ -17,8 +17,9 @@
 #define FORTRAN_ROUTINE(name, function) FORTRAN_NAME(name, function) FORTRAN_NAME(p##name, function)
 
 /* Until the function returns, reports name the line that called it. */
-#define CALLED_FROM_FORTRAN \
-  __attribute__((cleanup(sluice_binding_leave))) bool outermost = sluice_binding_enter(__builtin_return_address(0))
+#define CALLED_FROM_FORTRAN                                               \
+  __attribute__((cleanup(sluice_binding_leave), unused)) bool outermost = \
+      sluice_binding_enter(__builtin_return_address(0))
 
 typedef void Procedure(void);
 
