@@ -29,6 +29,10 @@ static void partitions_need_not_agree(void)
       MPI_Parrived(request, 0, &flag);
       EXPECT(!flag && data[12] == round * 12 && data[23] == round * 23);
       MPI_Barrier(MPI_COMM_WORLD);
+      while (!flag)
+        MPI_Parrived(request, 0, &flag);
+      MPI_Request_get_status(request, &flag, &status);
+      EXPECT(flag);
     }
     MPI_Wait(&request, &status);
     MPI_Get_count(&status, MPI_INT, &count);

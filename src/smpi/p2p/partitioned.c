@@ -22,6 +22,7 @@ typedef struct {
   Transfer *pieces; /* one for each of the sender's partitions; NULL until the receiver knows of them */
   int unready;      /* of a send */
   bool posted;      /* of a receive: the pieces belong to this round */
+  Waiter waiter;    /* for the pieces */
   Actor helper;
 } Partitioned;
 
@@ -44,10 +45,10 @@ static void await_pieces(Actor *helper)
 {
   Partitioned *whole = CONTAINER_OF(helper, Partitioned, helper);
   int64_t count = whole->offer ? whole->offer->terms.pieces : 0;
-  Waiter waiter = waiter_create();
+  whole->waiter = waiter_create();
   for (int64_t i = 0; i < count; i++)
-    waiter_add(&waiter, &whole->pieces[i].request);
-  waiter_wait(&waiter);
+    waiter_add(&whole->waiter, &whole->pieces[i].request);
+  waiter_wait(&whole->waiter);
   for (int64_t i = 0; i < count; i++)
     if (transfer_collect(&whole->pieces[i]))
       whole->request.status.MPI_ERROR = MPI_ERR_TRUNCATE;
@@ -235,5 +236,7 @@ int mpi_parrived(MPI_Request request, int partition, int *flag)
   *flag = !receive || has_arrived(receive, partition);
   if (!*flag)
     poll_failed(settings.test_delay);
+  else if (receive && receive->posted && !receive->waiter.missing)
+    request_wait(&receive->request); /* only overheads are left, and a test that follows must succeed */
   return MPI_SUCCESS;
 }
