@@ -76,7 +76,8 @@ Job gallery_plan_job(const char *platform, const char *hostfile, int rank_count)
   if (*settings.platform_parameters)
     fatal("only a Lua platform takes parameters");
   const char *none = settings.platform_parameters;
-  char *path = path_in_gallery("ethernet-10g.lua"), *parameters = xformat("hosts=%d,cores=1", rank_count);
+  char *path = path_in_gallery("ethernet-10g.lua"),
+       *parameters = xformat("hosts=%d,cores=1,isend_overhead=false", rank_count);
   settings.platform_parameters = parameters;
   Job job = job_plan(path, hostfile, rank_count);
   settings.platform_parameters = none;
