@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "kernel/actor.h"
-#include "kernel/disk.h"
 #include "kernel/solver.h"
 #include "platform/profile.h"
 
@@ -28,7 +27,6 @@ static Cpu *cpus;
 void cpus_open(const Platform *opened)
 {
   platform = opened;
-  disks_open(platform);
   cpus = memory_reserve(platform_host_count(platform) * sizeof *cpus);
 }
 

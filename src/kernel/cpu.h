@@ -3,7 +3,6 @@
 
 #include "platform/platform.h"
 
-/* Prepares the hosts' processors and disks. */
 void cpus_open(const Platform *platform);
 
 /* Blocks the current actor until the host has done the work. */

@@ -128,19 +128,17 @@ void builder_add_cabinet(Builder *builder, const ClusterSpec *spec)
   free(copy);
 }
 
-Platform *platform_create_default(uint32_t host_count)
+Platform *platform_create_lone_host(void)
 {
   Builder builder = builder_create(NULL);
-  char *numbers = xformat("0-%u", host_count - 1);
   builder_add_cluster(&builder, &(ClusterSpec){.name = "cluster",
                                                .prefix = "n",
                                                .suffix = "",
-                                               .numbers = numbers,
+                                               .numbers = "0",
                                                .topology = "FLAT",
                                                .parameters = "",
                                                .host.traits = {50e9, 1},
                                                .cable = {1.25e9, 5e-6, SHARING_SPLITDUPLEX},
                                                .loopback = {10e9, 1e-7, SHARING_FATPIPE}});
-  free(numbers);
   return builder_finish(&builder);
 }

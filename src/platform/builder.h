@@ -80,8 +80,8 @@ PointId builder_require_point(const Builder *builder, const char *name);
 /* Where `split` is NULL, the name of a split-duplex link as a whole is refused. */
 LinkId builder_require_link(const Builder *builder, const char *name, bool *split);
 
-/* For a program that runs without smpirun, where no reader is at hand: hosts on one switch. */
-Platform *platform_create_default(uint32_t host_count);
+/* For a program that runs without smpirun, where no reader is at hand. */
+Platform *platform_create_lone_host(void);
 
 /* Like platform_find_host(), but an unknown name is fatal. */
 HostId platform_require_host(const Platform *platform, const char *name, Place place);

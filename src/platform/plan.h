@@ -10,7 +10,7 @@ Platform *platform_load(const char *path);
 /* Checks the platform likewise, then writes it as XML. */
 void platform_export(const char *path, FILE *file);
 
-/* Either file may be NULL, and `rank_count` 0, where the user gave none. */
+/* The hostfile may be NULL, and `rank_count` 0, where the user gave none. */
 Job job_plan(const char *platform, const char *hostfile, int rank_count);
 
 void job_print_placement(const Job *job);

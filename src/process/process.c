@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "base/settings.h"
 #include "kernel/cpu.h"
+#include "kernel/disk.h"
 #include "kernel/network.h"
 #include "process/compute.h"
 #include "process/console.h"
@@ -105,6 +106,7 @@ void processes_open(const Platform *opened, Program opened_program, int process_
   crashes_report();
   network_open(platform);
   cpus_open(platform);
+  disks_open(platform);
   compute_open(platform);
 }
 

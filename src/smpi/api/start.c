@@ -73,7 +73,7 @@ static Job find_job(void)
   const char *variable = getenv(JOB_VARIABLE);
   long long descriptor;
   if (!variable || !text_to_integer(variable, 0, INT_MAX, &descriptor))
-    return (Job){.platform = platform_create_default(1), .rank_count = 1, .quiet = true};
+    return (Job){.platform = platform_create_lone_host(), .rank_count = 1, .quiet = true};
   diag_program = "smpirun";
   return job_receive((int)descriptor);
 }
