@@ -41,16 +41,16 @@ static const struct {
     {"process", skip, PASS_PARTS},
 };
 
-static void skip(Reader *reader, xmlNode *element)
+static void skip(Reader *reader, Node *element)
 {
   const char *key = element_is(element, "prop") ? read_property(reader, element).key : "";
   if (text_after(key, "nic/"))
     fatal_at(reader->builder.place, "%s belongs to a <host> or a <cluster>, not to a zone", key);
 }
 
-void refuse_element(Reader *reader, const xmlNode *element)
+void refuse_element(Reader *reader, const Node *element)
 {
-  Place place = {reader->builder.place.file, xmlGetLineNo(element)};
+  Place place = {reader->builder.place.file, element->line};
   const char *tag = element_tag(element);
   if (text_after(tag, "storage") || element_is(element, "mount"))
     fatal_at(place, "<%s> is not modelled; give the host a <disk>", tag);
@@ -66,13 +66,13 @@ void refuse_element(Reader *reader, const xmlNode *element)
   fatal_at(place, "unknown element <%s>; the nearest is <%s>", tag, nearest.best);
 }
 
-void refuse_children(Reader *reader, xmlNode *element)
+void refuse_children(Reader *reader, Node *element)
 {
   FOR_EACH_CHILD (child, element)
     refuse_element(reader, child);
 }
 
-PropertySpec read_property(Reader *reader, xmlNode *element)
+PropertySpec read_property(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   if (!element_is(element, "prop"))
@@ -85,7 +85,7 @@ PropertySpec read_property(Reader *reader, xmlNode *element)
 
 /* How the simulator itself runs is not for a platform to say. Where that is a text, it may name a file: then
  * settings_set() refuses it. */
-static void read_config(Reader *reader, xmlNode *element)
+static void read_config(Reader *reader, Node *element)
 {
   if (!element_is(element->parent, "platform"))
     refuse_element(reader, element);
@@ -103,7 +103,7 @@ static void read_config(Reader *reader, xmlNode *element)
   }
 }
 
-static void read_children(Reader *reader, xmlNode *parent)
+static void read_children(Reader *reader, Node *parent)
 {
   for (Pass pass = 0; pass < PASS_COUNT; pass++) {
     FOR_EACH_CHILD (element, parent) {
@@ -118,7 +118,7 @@ static void read_children(Reader *reader, xmlNode *parent)
   }
 }
 
-static void read_zone(Reader *reader, xmlNode *element)
+static void read_zone(Reader *reader, Node *element)
 {
   static const Routing meanings[] = {ROUTING_FULL, ROUTING_FLOYD,   ROUTING_DIJKSTRA, ROUTING_DIJKSTRA,
                                      ROUTING_STAR, ROUTING_VIVALDI, ROUTING_NONE};
@@ -133,12 +133,10 @@ static void read_zone(Reader *reader, xmlNode *element)
   builder_close_zone(builder);
 }
 
-Platform *platform_from_document(xmlDoc *document, const char *path)
+Platform *platform_from_tree(const Tree *tree)
 {
-  Reader reader = {.builder = builder_create(path)};
-  xmlNode *root = xmlDocGetRootElement(document);
-  if (!element_is(root, "platform"))
-    fatal_at((Place){path, xmlGetLineNo(root)}, "the file holds a <%s>, not a <platform>", element_tag(root));
+  Reader reader = {.builder = builder_create(tree->path)};
+  Node *root = element_from(tree->top->first_child);
   element_open(&reader.builder, root, WORDS("version"));
   double version = element_amount(&reader.builder, root, "version", QUANTITY_NUMBER, "4.1");
   if (version < 4 || version > 4.1)

@@ -3,31 +3,20 @@
 
 #include "base/units.h"
 #include "platform/builder.h"
+#include "platform/tree.h"
 
-#include <libxml/tree.h>
+/* Makes it the builder's place, and refuses attributes that are not `allowed`. */
+void element_open(Builder *builder, const Node *element, const char *const *allowed);
 
-/* A NULL-terminated list of strings. */
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-#define FOR_EACH_CHILD(child, parent) \
-  for (xmlNode *child = xmlFirstElementChild(parent); child; child = xmlNextElementSibling(child))
-
-static inline const char *element_tag(const xmlNode *element) { return (const char *)element->name; }
-
-bool element_is(const xmlNode *element, const char *tag);
-
-/* Makes it the builder's place, and refuses attributes that are not `allowed`, and stray text. */
-void element_open(Builder *builder, xmlNode *element, const char *const *allowed);
-
-/* Texts live as long as the document. NULL when the attribute is absent or empty. */
-const char *element_optional(const xmlNode *element, const char *name);
+/* Texts live as long as the tree. NULL when the attribute is absent or empty. */
+const char *element_optional(const Node *element, const char *name);
 
 /* Here an attribute is required when it has no `fallback`. */
-const char *element_text(const Builder *builder, const xmlNode *element, const char *name, const char *fallback);
-double element_amount(const Builder *builder, const xmlNode *element, const char *name, Quantity quantity,
+const char *element_text(const Builder *builder, const Node *element, const char *name, const char *fallback);
+double element_amount(const Builder *builder, const Node *element, const char *name, Quantity quantity,
                       const char *fallback);
 /* The index of its value among `options`, whatever the case of its letters. */
-int element_option(const Builder *builder, const xmlNode *element, const char *name, const char *fallback,
+int element_option(const Builder *builder, const Node *element, const char *name, const char *fallback,
                    const char *const *options);
 
 /* These read the text of something that is called `name`. */

@@ -1,6 +1,5 @@
 #include "platform/plan.h"
 
-#include "base/settings.h"
 #include "platform/document.h"
 #include "platform/placement.h"
 #include "platform/script.h"
@@ -9,35 +8,35 @@
 #include <string.h>
 #include <strings.h>
 
-static xmlDoc *read_document(const char *path)
+Tree *platform_read_tree(const char *path, const char *parameters)
 {
   const char *extension = strrchr(path, '.');
   if (extension && strcasecmp(extension, ".lua") == 0)
-    return script_run(path, settings.platform_parameters);
-  if (*settings.platform_parameters)
+    return script_run(path, parameters);
+  if (*parameters)
     fatal("only a Lua platform takes parameters");
   return xml_read(path);
 }
 
-Platform *platform_load(const char *path)
+Platform *platform_load(const char *path, const char *parameters)
 {
-  xmlDoc *document = read_document(path);
-  Platform *platform = platform_from_document(document, path);
-  xmlFreeDoc(document);
+  Tree *tree = platform_read_tree(path, parameters);
+  Platform *platform = platform_from_tree(tree);
+  tree_destroy(tree);
   return platform;
 }
 
-void platform_export(const char *path, FILE *file)
+void platform_export(const char *path, const char *parameters, FILE *file)
 {
-  xmlDoc *document = read_document(path);
-  platform_from_document(document, path);
-  xmlDocFormatDump(file, document, 1);
-  xmlFreeDoc(document);
+  Tree *tree = platform_read_tree(path, parameters);
+  platform_from_tree(tree);
+  xml_write(tree, file);
+  tree_destroy(tree);
 }
 
-Job job_plan(const char *platform, const char *hostfile, int rank_count)
+Job job_plan(const char *platform, const char *parameters, const char *hostfile, int rank_count)
 {
-  Job job = {.platform = platform_load(platform), .rank_count = rank_count};
+  Job job = {.platform = platform_load(platform, parameters), .rank_count = rank_count};
   HostLines lines = hostfile ? hostfile_read(hostfile, job.platform) : (HostLines){0};
   job_place(&job, lines);
   VECTOR_FREE(lines);

@@ -2,15 +2,18 @@
 #pragma once
 
 #include "platform/job.h"
+#include "platform/tree.h"
 
 #include <stdio.h>
 
-/* Reads XML, or runs a script where the name ends in .lua. The platform's <config> goes to the settings. */
-Platform *platform_load(const char *path);
+/* Reads XML, or runs a script with the parameters where the name ends in .lua. The caller destroys the tree. */
+Tree *platform_read_tree(const char *path, const char *parameters);
+/* Builds the platform of that tree. Its <config> goes to the settings. */
+Platform *platform_load(const char *path, const char *parameters);
 /* Checks the platform likewise, then writes it as XML. */
-void platform_export(const char *path, FILE *file);
+void platform_export(const char *path, const char *parameters, FILE *file);
 
 /* The hostfile may be NULL, and `rank_count` 0, where the user gave none. */
-Job job_plan(const char *platform, const char *hostfile, int rank_count);
+Job job_plan(const char *platform, const char *parameters, const char *hostfile, int rank_count);
 
 void job_print_placement(const Job *job);

@@ -9,7 +9,7 @@
 
 enum { MOST_RAILS = 64 };
 
-static Sharing sharing(const Builder *builder, const xmlNode *element, const char *name, const char *fallback)
+static Sharing sharing(const Builder *builder, const Node *element, const char *name, const char *fallback)
 {
   static const Sharing meanings[] = {SHARING_SHARED, SHARING_SPLITDUPLEX, SHARING_SPLITDUPLEX, SHARING_FATPIPE};
   if (strcasecmp(element_text(builder, element, name, fallback), "WIFI") == 0)
@@ -19,7 +19,7 @@ static Sharing sharing(const Builder *builder, const xmlNode *element, const cha
 }
 
 /* A list has one speed for each power state. */
-static double speed(const Builder *builder, const xmlNode *element)
+static double speed(const Builder *builder, const Node *element)
 {
   double state = element_amount(builder, element, "pstate", QUANTITY_NUMBER, "0"), chosen = NAN;
   const char *written = element_text(builder, element, "speed", NULL);
@@ -60,7 +60,7 @@ static void read_nic_property(const Builder *builder, PropertySpec property, Hos
     fatal_at(builder->place, "'%s' is none of nic/rails, nic/injection-bandwidth and nic/message-rate", property.key);
 }
 
-static DiskTraits read_disk(Reader *reader, xmlNode *element)
+static DiskTraits read_disk(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   FOR_EACH_CHILD (child, element)
@@ -72,7 +72,7 @@ static DiskTraits read_disk(Reader *reader, xmlNode *element)
 }
 
 /* The element is open. The caller frees the properties. */
-static HostSpec read_host_spec(Reader *reader, xmlNode *element)
+static HostSpec read_host_spec(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   Place place = builder->place;
@@ -91,7 +91,7 @@ static HostSpec read_host_spec(Reader *reader, xmlNode *element)
   return spec;
 }
 
-static void read_position(Builder *builder, const xmlNode *element, PointId point)
+static void read_position(Builder *builder, const Node *element, PointId point)
 {
   const char *written = element_optional(element, "coordinates"), *rest = written;
   if (!written && builder->platform->zones.items[builder->zone].routing == ROUTING_VIVALDI)
@@ -109,7 +109,7 @@ static void read_position(Builder *builder, const xmlNode *element, PointId poin
   builder_set_position(builder, point, (Position){values[0], values[1], values[2]});
 }
 
-static HostId add_host(Reader *reader, xmlNode *element)
+static HostId add_host(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   HostSpec spec = read_host_spec(reader, element);
@@ -122,14 +122,14 @@ static HostId add_host(Reader *reader, xmlNode *element)
   return host;
 }
 
-void read_host(Reader *reader, xmlNode *element)
+void read_host(Reader *reader, Node *element)
 {
   element_open(&reader->builder, element,
                WORDS("id", "speed", "core", "pstate", "coordinates", "speed_file", "availability_file", "state_file"));
   add_host(reader, element);
 }
 
-static LinkId add_peer_link(Builder *builder, const xmlNode *element, const char *bandwidth, const char *direction)
+static LinkId add_peer_link(Builder *builder, const Node *element, const char *bandwidth, const char *direction)
 {
   char *name = xformat("link_%s_%s", element_text(builder, element, "id", NULL), direction);
   LinkTraits traits = {.bandwidth = element_amount(builder, element, bandwidth, QUANTITY_BANDWIDTH, NULL)};
@@ -138,7 +138,7 @@ static LinkId add_peer_link(Builder *builder, const xmlNode *element, const char
   return link;
 }
 
-void read_peer(Reader *reader, xmlNode *element)
+void read_peer(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   element_open(
@@ -152,7 +152,7 @@ void read_peer(Reader *reader, xmlNode *element)
   builder_add_spokes(builder, host, up, add_peer_link(builder, element, "bw_in", "DOWN"));
 }
 
-void read_router(Reader *reader, xmlNode *element)
+void read_router(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   refuse_children(reader, element);
@@ -160,7 +160,7 @@ void read_router(Reader *reader, xmlNode *element)
   read_position(builder, element, builder_add_router(builder, element_text(builder, element, "id", NULL)));
 }
 
-static LinkId add_link(Reader *reader, xmlNode *element)
+static LinkId add_link(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   FOR_EACH_CHILD (child, element)
@@ -179,15 +179,15 @@ static LinkId add_link(Reader *reader, xmlNode *element)
   return link;
 }
 
-void read_link(Reader *reader, xmlNode *element) { add_link(reader, element); }
+void read_link(Reader *reader, Node *element) { add_link(reader, element); }
 
-void read_backbone(Reader *reader, xmlNode *element)
+void read_backbone(Reader *reader, Node *element)
 {
   builder_set_backbone(&reader->builder, add_link(reader, element));
 }
 
 /* What clusters and cabinets have in common. */
-static ClusterSpec read_cluster_spec(Reader *reader, xmlNode *element)
+static ClusterSpec read_cluster_spec(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   ClusterSpec spec = {.name = element_text(builder, element, "id", NULL),
@@ -201,7 +201,7 @@ static ClusterSpec read_cluster_spec(Reader *reader, xmlNode *element)
   return spec;
 }
 
-void read_cluster(Reader *reader, xmlNode *element)
+void read_cluster(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   element_open(builder, element,
@@ -224,7 +224,7 @@ void read_cluster(Reader *reader, xmlNode *element)
   VECTOR_FREE(spec.host.properties);
 }
 
-void read_cabinet(Reader *reader, xmlNode *element)
+void read_cabinet(Reader *reader, Node *element)
 {
   element_open(&reader->builder, element, WORDS("id", "prefix", "suffix", "radical", "speed", "bw", "lat"));
   ClusterSpec spec = read_cluster_spec(reader, element);

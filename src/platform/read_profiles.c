@@ -98,24 +98,24 @@ static uint32_t profile_in_file(Reader *reader, const char *name)
   return (uint32_t)map_get(&reader->profile_by_file, hash_text(name)) - 1;
 }
 
-void read_profile_attribute(Reader *reader, const xmlNode *element, const char *attribute, ProfileKind kind)
+void read_profile_attribute(Reader *reader, const Node *element, const char *attribute, ProfileKind kind)
 {
   const char *file = element_optional(element, attribute);
   if (file)
     builder_connect_profile(&reader->builder, profile_in_file(reader, file), kind, element_optional(element, "id"));
 }
 
-static uint32_t profile_in_element(Builder *builder, const xmlNode *element)
+static uint32_t profile_in_element(Builder *builder, const Node *element)
 {
   const char *period = element_text(builder, element, "periodicity", "0");
-  char *text = (char *)xmlNodeGetContent(element);
+  char *text = element_content(element);
   uint32_t profile = read_profile(builder, text, builder->place,
                                   *period == '-' ? 0 : amount_from(builder, "periodicity", period, QUANTITY_TIME));
-  xmlFree(text);
+  free(text);
   return profile;
 }
 
-void read_trace(Reader *reader, xmlNode *element)
+void read_trace(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   refuse_children(reader, element);
@@ -127,7 +127,7 @@ void read_trace(Reader *reader, xmlNode *element)
   map_put(&reader->profile_by_id, hash_text(id), profile + 1);
 }
 
-void read_trace_connect(Reader *reader, xmlNode *element)
+void read_trace_connect(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   refuse_children(reader, element);

@@ -1,7 +1,7 @@
 /* Elements that declare routes. */
 #include "platform/reader.h"
 
-static void add_route(Reader *reader, xmlNode *element, bool bypass, const char *const *attributes)
+static void add_route(Reader *reader, Node *element, bool bypass, const char *const *attributes)
 {
   Builder *builder = &reader->builder;
   RouteSpec spec = {.bypass = bypass};
@@ -23,24 +23,24 @@ static void add_route(Reader *reader, xmlNode *element, bool bypass, const char 
   VECTOR_FREE(spec.hops);
 }
 
-void read_route(Reader *reader, xmlNode *element)
+void read_route(Reader *reader, Node *element)
 {
   add_route(reader, element, false, WORDS("src", "dst", "symmetrical"));
 }
 
-void read_zone_route(Reader *reader, xmlNode *element)
+void read_zone_route(Reader *reader, Node *element)
 {
   add_route(reader, element, false, WORDS("src", "dst", "gw_src", "gw_dst", "symmetrical"));
 }
 
-void read_bypass_route(Reader *reader, xmlNode *element) { add_route(reader, element, true, WORDS("src", "dst")); }
+void read_bypass_route(Reader *reader, Node *element) { add_route(reader, element, true, WORDS("src", "dst")); }
 
-void read_bypass_zone_route(Reader *reader, xmlNode *element)
+void read_bypass_zone_route(Reader *reader, Node *element)
 {
   add_route(reader, element, true, WORDS("src", "dst", "gw_src", "gw_dst"));
 }
 
-void read_host_link(Reader *reader, xmlNode *element)
+void read_host_link(Reader *reader, Node *element)
 {
   Builder *builder = &reader->builder;
   refuse_children(reader, element);

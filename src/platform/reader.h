@@ -8,13 +8,13 @@ typedef struct {
   Map profile_by_file, profile_by_id; /* hash_text() to 1 + index */
 } Reader;
 
-typedef void ElementReader(Reader *reader, xmlNode *element);
+typedef void ElementReader(Reader *reader, Node *element);
 
 /* Fatal; says why the element cannot stand where it does. */
-_Noreturn void refuse_element(Reader *reader, const xmlNode *element);
+_Noreturn void refuse_element(Reader *reader, const Node *element);
 /* For an element that takes no children. */
-void refuse_children(Reader *reader, xmlNode *element);
-PropertySpec read_property(Reader *reader, xmlNode *element);
+void refuse_children(Reader *reader, Node *element);
+PropertySpec read_property(Reader *reader, Node *element);
 
 /* read_parts.c */
 ElementReader read_host, read_peer, read_router, read_link, read_backbone, read_cluster, read_cabinet;
@@ -24,4 +24,4 @@ ElementReader read_route, read_zone_route, read_bypass_route, read_bypass_zone_r
 ElementReader read_trace, read_trace_connect;
 
 /* Where the element has the attribute, gives the profile in that file to the host or link that it declares. */
-void read_profile_attribute(Reader *reader, const xmlNode *element, const char *attribute, ProfileKind kind);
+void read_profile_attribute(Reader *reader, const Node *element, const char *attribute, ProfileKind kind);

@@ -3,13 +3,13 @@
 #include "base/text.h"
 #include "base/vector.h"
 #include "platform/sandbox.h"
+#include "platform/text_file.h"
 
 #include <ctype.h>
 #include <lauxlib.h>
-#include <limits.h>
 #include <string.h>
 
-enum { MOST_TREE_MIB = 1024, NODE_BYTES = 256 /* roughly, for an element or an attribute */, MOST_NESTING = 100 };
+enum { MOST_SUGGESTIONS = 100, MOST_NAME_BYTES = 256 /* of a name that is kept to suggest */ };
 
 typedef struct {
   char *name, *value;
@@ -17,9 +17,7 @@ typedef struct {
 } Parameter;
 
 typedef struct {
-  xmlNode *parent; /* of what the script declares next */
-  size_t tree_bytes;
-  int nesting;
+  Cursor cursor; /* where the script's next declaration goes */
   VECTOR(Parameter) parameters;
   VECTOR(char *) asked; /* names of parameters, to suggest for a mistyped one */
 } Script;
@@ -57,8 +55,8 @@ static void read_parameters(const char *text)
 static int get_parameter(lua_State *lua)
 {
   const char *name = luaL_checkstring(lua, 1), *value = NULL;
-  if (script.asked.count < MOST_NESTING)
-    VECTOR_PUSH(script.asked, xstrndup(name, NODE_BYTES));
+  if (script.asked.count < MOST_SUGGESTIONS)
+    VECTOR_PUSH(script.asked, xstrndup(name, MOST_NAME_BYTES));
   VECTOR_FOR_EACH (parameter, script.parameters) {
     if (strcmp(parameter->name, name) == 0) {
       parameter->asked = true;
@@ -104,30 +102,6 @@ static void close_parameters(const char *path)
 
 /* ---- Elements ---- */
 
-static void charge(lua_State *lua, const char *text)
-{
-  script.tree_bytes += NODE_BYTES + strlen(text);
-  if (script.tree_bytes >> 20 >= MOST_TREE_MIB)
-    fatal_at(sandbox_place(lua), "the script's declarations take more than the limit of %d MiB", MOST_TREE_MIB);
-}
-
-static xmlNode *add_element(lua_State *lua, xmlNode *parent, const char *tag)
-{
-  charge(lua, tag);
-  xmlNode *element = xmlNewChild(parent, NULL, (const xmlChar *)tag, NULL);
-  long line = sandbox_place(lua).line;
-  element->line = line < USHRT_MAX ? (unsigned short)line : 0;
-  return element;
-}
-
-static void set_attribute(lua_State *lua, xmlNode *element, const char *name, const char *value)
-{
-  if (!xmlCheckUTF8((const xmlChar *)value))
-    fatal_at(sandbox_place(lua), "the value of %s is not text in UTF-8", name);
-  charge(lua, value);
-  xmlNewProp(element, (const xmlChar *)name, (const xmlChar *)value);
-}
-
 /* The text of the value on top of the stack, which it replaces. Division makes whole numbers reals; they stay whole. */
 static const char *value_text(lua_State *lua, const char *name)
 {
@@ -142,88 +116,118 @@ static const char *value_text(lua_State *lua, const char *name)
   else
     fatal_at(sandbox_place(lua), "%s cannot be a %s", name, luaL_typename(lua, -1));
   lua_remove(lua, -2);
+  if (!text_is_utf8(lua_tostring(lua, -1)))
+    fatal_at(sandbox_place(lua), "%s is not text in UTF-8", name);
   return lua_tostring(lua, -1);
 }
 
 static int by_text(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
 
-typedef void FieldReader(lua_State *lua, xmlNode *element, const char *key);
+typedef VECTOR(char *) Words;
 
-/* Calls `read` for each named field of the table on top, in order, with the field's value on top. */
-static void for_each_field(lua_State *lua, xmlNode *element, FieldReader *read)
+static void words_free(Words *words)
 {
-  VECTOR(char *) keys = {0};
-  for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
+  VECTOR_FOR_EACH (word, *words)
+    free(*word);
+  VECTOR_FREE(*words);
+}
+
+/* Those of the named fields of the table on top, in order. */
+static Words field_names(lua_State *lua)
+{
+  Words names = {0};
+  for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+    if (lua_type(lua, -2) == LUA_TSTRING && !*lua_tostring(lua, -2))
+      fatal_at(sandbox_place(lua), "a field has an empty name");
     if (lua_type(lua, -2) == LUA_TSTRING)
-      VECTOR_PUSH(keys, xstrdup(lua_tostring(lua, -2)));
-  if (keys.count)
-    qsort(keys.items, keys.count, sizeof(char *), by_text);
-  VECTOR_FOR_EACH (key, keys) {
-    lua_getfield(lua, -1, *key);
-    read(lua, element, *key);
-    lua_pop(lua, 1);
-    free(*key);
+      VECTOR_PUSH(names, xstrdup(lua_tostring(lua, -2)));
   }
-  VECTOR_FREE(keys);
+  if (names.count)
+    qsort(names.items, names.count, sizeof(char *), by_text);
+  return names;
 }
 
-static void add_property(lua_State *lua, xmlNode *element, const char *key)
+static Node *add_element(lua_State *lua, const char *tag, const char *const *attributes)
 {
-  xmlNode *property = add_element(lua, element, "prop");
-  set_attribute(lua, property, "id", key);
-  set_attribute(lua, property, "value", value_text(lua, key));
-}
-
-static void fill_element(lua_State *lua, xmlNode *element);
-
-static void add_field(lua_State *lua, xmlNode *element, const char *key)
-{
-  if (lua_istable(lua, -1) && strcmp(key, "props") == 0)
-    for_each_field(lua, element, add_property);
-  else if (lua_istable(lua, -1) && strcmp(key, "disk") == 0)
-    fill_element(lua, add_element(lua, element, key));
-  else
-    set_attribute(lua, element, key, value_text(lua, key));
-}
-
-/* A function declares what is inside; anything else is a line of a trace, or a link of a route. */
-static void add_item(lua_State *lua, xmlNode *element)
-{
-  if (lua_isfunction(lua, -1)) {
-    xmlNode *outer = script.parent;
-    script.parent = element;
-    lua_pushvalue(lua, -1);
-    lua_call(lua, 0, 0);
-    script.parent = outer;
-  } else if (xmlStrEqual(element->name, (const xmlChar *)"trace")) {
-    const char *line = value_text(lua, "a line of a trace");
-    charge(lua, line);
-    xmlNodeAddContent(element, (const xmlChar *)line);
-    xmlNodeAddContent(element, (const xmlChar *)"\n");
-  } else if (!xmlStrcasestr(element->name, (const xmlChar *)"route")) {
-    fatal_at(sandbox_place(lua), "what is inside a %s goes in a function, not a %s", (const char *)element->name,
-             luaL_typename(lua, -1));
-  } else if (lua_istable(lua, -1)) {
-    fill_element(lua, add_element(lua, element, "link_ctn"));
-  } else {
-    set_attribute(lua, add_element(lua, element, "link_ctn"), "id", value_text(lua, "a link of a route"));
-  }
+  return tree_add_element(&script.cursor, sandbox_place(lua).line, tag, attributes);
 }
 
 /* From the table on top. */
-static void fill_element(lua_State *lua, xmlNode *element)
+static void add_properties(lua_State *lua)
 {
-  if (++script.nesting > MOST_NESTING)
-    fatal_at(sandbox_place(lua), "declarations are nested deeper than the limit of %d", MOST_NESTING);
-  luaL_checkstack(lua, LUA_MINSTACK, NULL);
-  bool is_config = xmlStrEqual(element->name, (const xmlChar *)"config");
-  for_each_field(lua, element, is_config ? add_property : add_field);
-  for (lua_Integer i = 1, count = (lua_Integer)lua_rawlen(lua, -1); i <= count; i++) {
-    lua_rawgeti(lua, -1, i);
-    add_item(lua, element);
+  Words names = field_names(lua);
+  VECTOR_FOR_EACH (name, names) {
+    lua_getfield(lua, -1, *name);
+    add_element(lua, "prop", WORDS("id", *name, "value", value_text(lua, *name)));
     lua_pop(lua, 1);
   }
-  script.nesting--;
+  words_free(&names);
+}
+
+/* Names and values in turn, from the table on top. The tables `props` and `disk` are children instead. */
+static Words attributes_of(lua_State *lua)
+{
+  Words names = field_names(lua), attributes = {0};
+  VECTOR_FOR_EACH (name, names) {
+    if (lua_getfield(lua, -1, *name) != LUA_TTABLE || (strcmp(*name, "props") != 0 && strcmp(*name, "disk") != 0)) {
+      VECTOR_PUSH(attributes, xstrdup(*name));
+      VECTOR_PUSH(attributes, xstrdup(value_text(lua, *name)));
+    }
+    lua_pop(lua, 1);
+  }
+  words_free(&names);
+  return attributes;
+}
+
+static void declare_table(lua_State *lua, const char *tag);
+
+/* A function declares what is inside; anything else is a line of a trace, or a link of a route. */
+static void add_item(lua_State *lua, const char *tag)
+{
+  if (lua_isfunction(lua, -1)) {
+    lua_pushvalue(lua, -1);
+    lua_call(lua, 0, 0);
+  } else if (strcmp(tag, "trace") == 0) {
+    char *line = xformat("%s\n", value_text(lua, "a line of a trace"));
+    tree_add_text(&script.cursor, sandbox_place(lua).line, NODE_TEXT, line, strlen(line));
+    free(line);
+  } else if (!strcasestr(tag, "route")) {
+    fatal_at(sandbox_place(lua), "what is inside a %s goes in a function, not a %s", tag, luaL_typename(lua, -1));
+  } else if (lua_istable(lua, -1)) {
+    declare_table(lua, "link_ctn");
+  } else {
+    add_element(lua, "link_ctn", WORDS("id", value_text(lua, "a link of a route")));
+  }
+}
+
+static void add_children(lua_State *lua, const char *tag)
+{
+  if (lua_getfield(lua, -1, "disk") == LUA_TTABLE)
+    declare_table(lua, "disk");
+  if (lua_getfield(lua, -2, "props") == LUA_TTABLE)
+    add_properties(lua);
+  lua_pop(lua, 2);
+  for (lua_Integer i = 1, count = (lua_Integer)lua_rawlen(lua, -1); i <= count; i++) {
+    lua_rawgeti(lua, -1, i);
+    add_item(lua, tag);
+    lua_pop(lua, 1);
+  }
+}
+
+/* The table is on top. */
+static void declare_table(lua_State *lua, const char *tag)
+{
+  luaL_checkstack(lua, LUA_MINSTACK, NULL);
+  bool is_config = strcmp(tag, "config") == 0;
+  Words attributes = is_config ? (Words){0} : attributes_of(lua);
+  VECTOR_PUSH(attributes, NULL);
+  Node *element = add_element(lua, tag, (const char *const *)attributes.items);
+  words_free(&attributes);
+  script.cursor = cursor_inside(script.cursor.tree, element);
+  if (is_config)
+    add_properties(lua);
+  add_children(lua, tag);
+  script.cursor = cursor_after(script.cursor.tree, element);
 }
 
 static int declare(lua_State *lua)
@@ -231,7 +235,7 @@ static int declare(lua_State *lua)
   const char *tag = lua_tostring(lua, lua_upvalueindex(1));
   if (lua_gettop(lua) != 1 || !lua_istable(lua, 1))
     fatal_at(sandbox_place(lua), "%s takes one table, as in %s{id = ...}", tag, tag);
-  fill_element(lua, add_element(lua, script.parent, tag));
+  declare_table(lua, tag);
   return 0;
 }
 
@@ -241,17 +245,15 @@ static int refuse_global(lua_State *lua)
   return luaL_error(lua, "'%s' is not defined", luaL_tolstring(lua, 2, NULL));
 }
 
-xmlDoc *script_run(const char *path, const char *parameters)
+Tree *script_run(const char *path, const char *parameters)
 {
   static const char *const tags[] = {"config",  "zone",         "host",        "router",          "link",
                                      "cluster", "cabinet",      "peer",        "backbone",        "host_link",
                                      "route",   "zoneRoute",    "bypassRoute", "bypassZoneRoute", "link_ctn",
                                      "trace",   "trace_connect"};
-  xmlDoc *document = xmlNewDoc((const xmlChar *)"1.0");
-  xmlCreateIntSubset(document, (const xmlChar *)"platform", NULL, (const xmlChar *)"https://simgrid.org/simgrid.dtd");
-  script = (Script){.parent = xmlNewDocNode(document, NULL, (const xmlChar *)"platform", NULL)};
-  xmlDocSetRootElement(document, script.parent);
-  xmlNewProp(script.parent, (const xmlChar *)"version", (const xmlChar *)"4.1");
+  Tree *tree = tree_create(path);
+  Cursor top = cursor_inside(tree, tree->top);
+  script = (Script){.cursor = cursor_inside(tree, tree_add_element(&top, 0, "platform", WORDS("version", "4.1")))};
   read_parameters(parameters);
 
   lua_State *lua = sandbox_open(path);
@@ -268,5 +270,5 @@ xmlDoc *script_run(const char *path, const char *parameters)
   lua_setmetatable(lua, -2);
   sandbox_run(lua);
   close_parameters(path);
-  return document;
+  return tree;
 }

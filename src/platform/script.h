@@ -1,7 +1,7 @@
 /* Runs a platform script in Lua. It has a function for each element of the XML format, and makes the same tree. */
 #pragma once
 
-#include <libxml/tree.h>
+#include "platform/tree.h"
 
-/* `parameters` reads like "hosts=64 bw=10Gbps". A mistake in either is fatal. The caller frees the document. */
-xmlDoc *script_run(const char *path, const char *parameters);
+/* `parameters` reads like "hosts=64 bw=10Gbps". A mistake in either is fatal. The caller destroys the tree. */
+Tree *script_run(const char *path, const char *parameters);

@@ -2,11 +2,13 @@
 
 #include "base/vector.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
-#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MOST_BYTES = 1 << 29, CHUNK_BYTES = 1 << 16 };
 
@@ -21,10 +23,12 @@ static bool is_utf16(const Bytes *bytes) { return starts_with(bytes, "\xff\xfe")
 
 static const char *read_bytes(FILE *file, Bytes *bytes)
 {
+  struct stat status;
+  size_t expected = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0; /* a pipe says 0 */
   for (size_t got = 1; got; bytes->count += got) {
-    if (bytes->count > MOST_BYTES)
+    if (GREATER(expected, bytes->count) > MOST_BYTES)
       return "it is larger than the limit of 512 MiB";
-    VECTOR_RESERVE(*bytes, bytes->count + CHUNK_BYTES + 1);
+    VECTOR_RESERVE(*bytes, GREATER(expected, bytes->count) + CHUNK_BYTES + 1);
     got = fread(bytes->items + bytes->count, 1, CHUNK_BYTES, file);
     if (!is_utf16(&(Bytes){bytes->items, bytes->count + got, 0}) && memchr(bytes->items + bytes->count, 0, got))
       return "it is not a text file";
@@ -32,16 +36,44 @@ static const char *read_bytes(FILE *file, Bytes *bytes)
   return ferror(file) ? strerror(errno) : NULL;
 }
 
-static const char *decode_utf16(Bytes *bytes)
+char *text_recode(const char *text, size_t bytes, const char *encoding)
 {
-  size_t room = 2 * bytes->count;
-  char *decoded = xmalloc(room + 1), *in = bytes->items, *out = decoded;
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  bool valid = iconv(converter, &in, &bytes->count, &out, &room) != (size_t)-1;
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if ((intptr_t)converter == -1)
+    return NULL;
+  size_t room = 3 * bytes;
+  char *recoded = xmalloc(room + 1), *out = recoded;
+  bool valid = iconv(converter, (char **)&text, &bytes, &out, &room) != (size_t)-1;
   iconv_close(converter);
-  free(bytes->items);
-  *bytes = (Bytes){decoded, (size_t)(out - decoded), 0};
-  return valid && !memchr(decoded, 0, bytes->count) ? NULL : "it is not valid UTF-16";
+  *out = '\0';
+  if (valid && recoded + strlen(recoded) == out)
+    return recoded;
+  free(recoded);
+  return NULL;
+}
+
+bool text_is_utf8(const char *text)
+{
+  while (*text && isascii(*text))
+    text++;
+  if (!*text)
+    return true;
+  char *recoded = text_recode(text, strlen(text), "UTF-8");
+  bool valid = recoded;
+  free(recoded);
+  return valid;
+}
+
+static void unify_line_ends(char *text)
+{
+  char *out = strchrnul(text, '\r');
+  for (const char *in = out; *in; in++) {
+    if (*in != '\r')
+      *out++ = *in;
+    else if (in[1] != '\n')
+      *out++ = '\n';
+  }
+  *out = '\0';
 }
 
 char *text_file_read(const char *path, Place place)
@@ -49,19 +81,18 @@ char *text_file_read(const char *path, Place place)
   Bytes bytes = {0};
   FILE *file = fopen(path, "re");
   const char *problem = file ? read_bytes(file, &bytes) : strerror(errno);
-  if (!problem && is_utf16(&bytes))
-    problem = decode_utf16(&bytes);
   if (problem || !file)
     fatal_at(place, "cannot read '%s': %s", path, problem);
   fclose(file);
-  char *out = bytes.items;
-  bytes.items[bytes.count] = '\0';
-  for (const char *in = bytes.items + (starts_with(&bytes, "\xef\xbb\xbf") ? 3 : 0); *in; in++) {
-    if (*in != '\r')
-      *out++ = *in;
-    else if (in[1] != '\n')
-      *out++ = '\n';
+  char *text = bytes.items;
+  text[bytes.count] = '\0';
+  if (starts_with(&bytes, "\xef\xbb\xbf")) {
+    memmove(text, text + 3, bytes.count - 2);
+  } else if (is_utf16(&bytes)) {
+    if (!(text = text_recode(bytes.items, bytes.count, "UTF-16")))
+      fatal_at(place, "cannot read '%s': it is not valid UTF-16", path);
+    free(bytes.items);
   }
-  *out = '\0';
-  return bytes.items;
+  unify_line_ends(text);
+  return text;
 }

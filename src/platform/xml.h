@@ -1,7 +1,11 @@
-/* Reads a platform file in XML. Nothing outside the file is fetched, not even its DTD. */
+/* Platform files in XML. Nothing outside a file is fetched, not even its DTD. */
 #pragma once
 
-#include <libxml/tree.h>
+#include "platform/tree.h"
 
-/* A mistake in the file is fatal. The caller frees the document. */
-xmlDoc *xml_read(const char *path);
+#include <stdio.h>
+
+/* A mistake in the file is fatal. The caller destroys the tree. */
+Tree *xml_read(const char *path);
+/* In UTF-8, with the DOCTYPE that SimGrid requires. */
+void xml_write(const Tree *tree, FILE *file);

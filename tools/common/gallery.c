@@ -70,17 +70,12 @@ const char *gallery_resolve(const char *name)
 Job gallery_plan_job(const char *platform, const char *hostfile, int rank_count)
 {
   if (platform)
-    return job_plan(platform, hostfile, rank_count);
+    return job_plan(platform, settings.platform_parameters, hostfile, rank_count);
   if (!rank_count)
     fatal("give the number of ranks with -np, or a machine with -platform");
-  if (*settings.platform_parameters)
-    fatal("only a Lua platform takes parameters");
-  const char *none = settings.platform_parameters;
-  char *path = path_in_gallery("ethernet-10g.lua"),
-       *parameters = xformat("hosts=%d,cores=1,isend_overhead=false", rank_count);
-  settings.platform_parameters = parameters;
-  Job job = job_plan(path, hostfile, rank_count);
-  settings.platform_parameters = none;
+  char *path = path_in_gallery("ethernet-10g.lua");
+  char *parameters = xformat("hosts=%d cores=1 isend_overhead=no %s", rank_count, settings.platform_parameters);
+  Job job = job_plan(path, parameters, hostfile, rank_count);
   free(parameters);
   free(path);
   return job;

@@ -11,5 +11,5 @@ const char *gallery_resolve(const char *name);
 /* A line for each platform. */
 void gallery_print(FILE *file);
 
-/* Like job_plan(), but without a platform each rank gets a host of ethernet-10g. */
+/* Like job_plan(), with the parameters of the settings. Without a platform, each rank gets a host of ethernet-10g. */
 Job gallery_plan_job(const char *platform, const char *hostfile, int rank_count);

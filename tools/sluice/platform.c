@@ -168,13 +168,13 @@ static int describe_platform(int argc, char **argv)
   if (argc == 1)
     gallery_print(stdout);
   else if (is_route)
-    show_route(platform_load(gallery_resolve(argv[optind])), argv + optind + 1, &wishes);
+    show_route(platform_load(gallery_resolve(argv[optind]), settings.platform_parameters), argv + optind + 1, &wishes);
   else if (words != 1 || wishes.sizes.count)
     fatal("give a platform, and for a route two hosts; see sluice platform --help");
   else if (wishes.shown == SHOW_XML)
-    platform_export(gallery_resolve(argv[optind]), stdout);
+    platform_export(gallery_resolve(argv[optind]), settings.platform_parameters, stdout);
   else
-    show(platform_load(gallery_resolve(argv[optind])), &wishes);
+    show(platform_load(gallery_resolve(argv[optind]), settings.platform_parameters), &wishes);
   VECTOR_FREE(wishes.sizes);
   if (fflush(stdout) != 0 || ferror(stdout))
     fatal("cannot write the output: %s", strerror(errno));

@@ -38,7 +38,7 @@ static Job plan_for(const Study *study, const Comparison *comparisons, size_t co
   int ranks = 2;
   for (size_t i = 0; i < count; i++)
     ranks = GREATER(ranks, VECTOR_LAST(comparisons[i].measured).ranks);
-  Job job = job_plan(study->machine.platform, study->machine.hostfile, ranks);
+  Job job = job_plan(study->machine.platform, settings.platform_parameters, study->machine.hostfile, ranks);
   size_t slots = study->machine.hostfile ? job.slots.count : platform_host_count(job.platform);
   if ((size_t)ranks > slots)
     fatal("the measurements have %d ranks, but the %s has room for %zu; a --hostfile can put several on a host", ranks,
@@ -60,7 +60,6 @@ static int calibrate(int argc, char **argv)
   for (size_t i = 0; i < count; i++)
     measurements_combine(&comparisons[i].measured);
   Job job = plan_for(&study, comparisons, count);
-  skeleton_check(study.machine.platform);
   /* The other models add TCP's window and acknowledgements, which a skeleton has to ask for. */
   if (setting_table[SETTING_ID_network_model].origin == ORIGIN_DEFAULT)
     VECTOR_PUSH(study.machine.settings, "network/model:raw");

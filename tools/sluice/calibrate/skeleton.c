@@ -2,58 +2,42 @@
 
 #include "base/settings.h"
 #include "common/files.h"
+#include "platform/plan.h"
+#include "platform/xml.h"
 
-#include <libxml/parser.h>
-#include <string.h>
-
-static xmlDoc *load(const char *path)
+static void remove_setting(Node *config, const Setting *setting)
 {
-  xmlDoc *document =
-      xmlReadFile(path, NULL, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_NOBLANKS);
-  if (!document)
-    fatal_at((Place){.file = path}, "the skeleton must be the path of an XML platform file");
-  return document;
-}
-
-void skeleton_check(const char *path) { xmlFreeDoc(load(path)); }
-
-static bool is_config(const xmlNode *element) { return element && xmlStrEqual(element->name, BAD_CAST "config"); }
-
-static void remove_setting(xmlNode *root, const Setting *setting)
-{
-  for (xmlNode *config = xmlFirstElementChild(root); config; config = xmlNextElementSibling(config)) {
-    for (xmlNode *property = is_config(config) ? xmlFirstElementChild(config) : NULL, *next; property;
-         property = next) {
-      next = xmlNextElementSibling(property);
-      xmlChar *name = xmlGetProp(property, BAD_CAST "id");
-      if (name && settings_find((const char *)name) == setting) {
-        xmlUnlinkNode(property);
-        xmlFreeNode(property);
-      }
-      xmlFree(name);
-    }
+  for (Node **link = &config->first_child; *link;) {
+    const char *name = (*link)->kind == NODE_ELEMENT ? element_attribute(*link, "id") : NULL;
+    if (name && settings_find(name) == setting)
+      *link = (*link)->next;
+    else
+      link = &(*link)->next;
   }
 }
 
 void skeleton_write(const char *path, const Texts *assignments, const char *output)
 {
-  xmlDoc *document = load(path);
-  xmlNode *root = xmlDocGetRootElement(document), *config = xmlFirstElementChild(root);
-  if (!is_config(config))
-    config = xmlAddPrevSibling(config, xmlNewDocNode(document, NULL, BAD_CAST "config", NULL));
+  Tree *tree = platform_read_tree(path, settings.platform_parameters);
+  Node *root = element_from(tree->top->first_child), *config = element_from(root->first_child);
+  Cursor cursor = cursor_inside(tree, root);
+  if (!config || !element_is(config, "config"))
+    config = tree_add_element(&cursor, 0, "config", WORDS(NULL));
   VECTOR_FOR_EACH (assignment, *assignments) {
     char *value = xstrdup(*assignment), *name = strsep(&value, ":");
     const Setting *setting = settings_find(name);
     if (setting && setting->traits & SETTING_MODEL) {
-      remove_setting(root, setting);
-      xmlNode *property = xmlNewChild(config, NULL, BAD_CAST "prop", NULL);
-      xmlSetProp(property, BAD_CAST "id", BAD_CAST setting->name);
-      xmlSetProp(property, BAD_CAST "value", BAD_CAST value);
+      FOR_EACH_CHILD (element, root)
+        if (element_is(element, "config"))
+          remove_setting(element, setting);
+      for (cursor = cursor_inside(tree, config); *cursor.link;)
+        cursor = cursor_after(tree, *cursor.link);
+      tree_add_element(&cursor, 0, "prop", WORDS("id", setting->name, "value", value));
     }
     free(name);
   }
   OutputFile file = output_open(output);
-  xmlDocFormatDump(file.stream, document, 1);
+  xml_write(tree, file.stream);
   output_close(&file);
-  xmlFreeDoc(document);
+  tree_destroy(tree);
 }
