@@ -6,25 +6,40 @@
 #include "base/compiler.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct Call Call;
 typedef struct Message Message;
+typedef struct Parcel Parcel;
 typedef struct Rank Rank;
 typedef struct Request Request;
 typedef struct Transfer Transfer;
+
+/* The current rank starts to read or write. */
+typedef struct {
+  int64_t bytes;
+  bool writing;
+  const Request *request; /* NULL when it blocks */
+} DiskUse;
 
 #define FOR_EACH_HOOK(X)                                                                      \
   X(call_entered, Call) /* once the computation before it has been charged */                 \
   X(call_left, Call)                                                                          \
   X(wait_began, Rank) /* its own actor blocks until a request completes or a message comes */ \
   X(wait_ended, Rank)                                                                         \
+  X(request_started, Request)   /* a persistent one, before it does anything */               \
   X(request_collected, Request) /* the user learns that it is complete, perhaps repeatedly */ \
   X(request_freed, Request)                                                                   \
   X(receive_posted, Transfer)  /* `posted.envelope` says what for */                          \
   X(message_sent, Message)     /* before it is matched */                                     \
   X(message_launched, Message) /* its flow starts; a local message has none */                \
   X(message_arrived, Message)                                                                 \
-  X(message_received, Message) /* it has arrived and is matched; this is the last of it */
+  X(message_received, Message) /* it has arrived and is matched; this is the last of it */    \
+  X(parcel_sent, Parcel)                                                                      \
+  X(parcel_arrived, Parcel)                                                                   \
+  X(parcel_spent, Parcel) /* its arrival has had its effects */                               \
+  X(file_called, Rank)    /* it pays for a call to the file system */                         \
+  X(disk_used, DiskUse)
 
 /* Any member may be NULL. */
 typedef struct {
