@@ -22,16 +22,16 @@ static void require_member(const Builder *builder, PointId point)
 static PointId find_gateway(const Builder *builder, const RouteSpec *spec, PointId end, const char *name)
 {
   char end_name[NODE_NAME_BYTES];
-  point_name(builder->platform, end, end_name);
   if (!spec->bypass)
     require_member(builder, end);
   if (!name && is_zone(end))
-    fatal_at(builder->place, "'%s' is a zone, so it takes a <zoneRoute> with a gateway", end_name);
+    fatal_at(builder->place, "'%s' is a zone, so it takes a <zoneRoute> with a gateway",
+             point_name(builder->platform, end, end_name));
   PointId gateway = name ? builder_require_point(builder, name) : end;
   if (is_zone(gateway))
     fatal_at(builder->place, "the gateway '%s' is a zone; it must be a host or a router", name);
   if (is_zone(end) ? !spec->bypass && !lies_in(builder->platform, gateway, end - FIRST_ZONE) : gateway != end)
-    fatal_at(builder->place, "the gateway '%s' is not inside '%s'", name, end_name);
+    fatal_at(builder->place, "the gateway '%s' is not inside '%s'", name, point_name(builder->platform, end, end_name));
   return gateway;
 }
 
@@ -51,14 +51,15 @@ static void add_way(Builder *builder, Map *by_pair, Way way, size_t link_count)
   way.zone = builder->zone;
   way.links = (Span){(uint32_t)(platform->way_links.count - link_count), (uint32_t)link_count};
   VECTOR_PUSH(platform->ways, way);
-  map_put(by_pair, pair_key(way.from, way.to), platform->ways.count);
+  uint64_t key = way_key(way.from, way.to);
+  map_put(by_pair, key, map_get(by_pair, key) | platform->ways.count << way_shift(way.from, way.to));
 }
 
 static void list_way(Builder *builder, const RouteSpec *spec, Way way, bool backward)
 {
   Platform *platform = builder->platform;
   Map *by_pair = spec->bypass ? &platform->bypass_by_pair : &platform->way_by_pair;
-  if (map_get(by_pair, pair_key(way.from, way.to)))
+  if (way_between(platform, by_pair, way.from, way.to))
     fatal_at(builder->place, "there is already a route from '%s' to '%s'%s", backward ? spec->to : spec->from,
              backward ? spec->from : spec->to,
              spec->bypass ? "" : "; a route also serves the way back, unless it has symmetrical=\"NO\"");
@@ -98,7 +99,7 @@ void builder_add_spokes(Builder *builder, PointId point, LinkId up, LinkId down)
   char name[NODE_NAME_BYTES];
   require_star(builder);
   require_member(builder, point);
-  if (map_get(&platform->way_by_pair, pair_key(point, HUB)))
+  if (way_between(platform, &platform->way_by_pair, point, HUB))
     fatal_at(builder->place, "'%s' already has its links", point_name(platform, point, name));
   VECTOR_PUSH(platform->way_links, up);
   add_way(builder, &platform->way_by_pair, (Way){point, HUB, point, .to_gateway = HUB}, 1);

@@ -103,15 +103,21 @@ static void read_config(Reader *reader, Node *element)
   }
 }
 
+static size_t find_reader(Reader *reader, const Node *element)
+{
+  for (size_t i = 0; i < LENGTH(readers); i++)
+    if (element_is(element, readers[i].tag))
+      return i;
+  refuse_element(reader, element);
+}
+
 static void read_children(Reader *reader, Node *parent)
 {
   for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+    size_t i = 0;
     FOR_EACH_CHILD (element, parent) {
-      size_t i = 0;
-      while (i < LENGTH(readers) && !element_is(element, readers[i].tag))
-        i++;
-      if (i == LENGTH(readers))
-        refuse_element(reader, element);
+      if (!element_is(element, readers[i].tag)) /* most are like the one before */
+        i = find_reader(reader, element);
       if (readers[i].pass == pass)
         readers[i].read(reader, element);
     }

@@ -12,10 +12,16 @@
 /* Both ends must be the same build. */
 static const char signature[] = PACKAGE_STRING;
 
+/* Every part starts at a multiple of this, so the receiver can use it where it lies. */
+enum { ALIGNMENT = 8 };
+
+static size_t padding(size_t bytes) { return -bytes % ALIGNMENT; }
+
 static void put(FILE *file, const void *data, size_t bytes)
 {
   if (bytes)
     fwrite(data, 1, bytes, file);
+  fwrite((char[ALIGNMENT]){0}, 1, padding(bytes), file);
 }
 
 static void put_text(FILE *file, const char *text) { put(file, text, strlen(text) + 1); }
@@ -47,55 +53,41 @@ int job_send(const Job *job)
 
 static _Noreturn void refuse_job(void) { fatal("the job does not come from the smpirun of %s", signature); }
 
-static void *get(FILE *file, size_t bytes)
+typedef struct {
+  char *at, *end;
+} Rest;
+
+static void *take(Rest *rest, size_t bytes)
 {
-  void *data = xmalloc(bytes);
-  if (fread(data, 1, bytes, file) != bytes)
+  if (bytes + padding(bytes) > (size_t)(rest->end - rest->at))
     refuse_job();
+  void *data = rest->at;
+  rest->at += bytes + padding(bytes);
   return data;
 }
 
-static char *get_text(FILE *file)
-{
-  char *text = NULL;
-  size_t capacity = 0;
-  if (getdelim(&text, &capacity, '\0', file) < 0)
-    refuse_job();
-  return text;
-}
+static char *take_text(Rest *rest) { return take(rest, strnlen(rest->at, (size_t)(rest->end - rest->at)) + 1); }
 
-static bool get_setting(FILE *file)
-{
-  char *name = get_text(file);
-  bool more = *name;
-  if (more) {
-    char *value = get_text(file);
-    settings_set(name, value, ORIGIN_COMMAND_LINE, (Place){0});
-    free(value);
-  }
-  free(name);
-  return more;
-}
-
+/* The file is mapped, so a large platform costs only the pages that the run looks at. */
 Job job_receive(int descriptor)
 {
-  FILE *file = fdopen(descriptor, "r");
-  if (!file || fseek(file, 0, SEEK_SET) != 0)
+  off_t bytes = lseek(descriptor, 0, SEEK_END);
+  if (bytes <= 0)
     refuse_job();
-  char *sender = get_text(file);
-  if (strcmp(sender, signature) != 0)
+  char *start = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0);
+  if (start == MAP_FAILED)
+    fatal("cannot take the job over: %s", strerror(errno));
+  close(descriptor);
+  Rest rest = {start, start + bytes};
+  if (strcmp(take_text(&rest), signature) != 0)
     refuse_job();
-  free(sender);
-  while (get_setting(file)) {
-  }
-  Job job;
-  if (fread(&job, sizeof job, 1, file) != 1)
-    refuse_job();
-  job.slots.items = get(file, job.slots.count * sizeof(HostId));
-  Platform *platform = get(file, sizeof *platform);
-#define GET_TABLE(table) platform->table.items = get(file, platform->table.count * sizeof *platform->table.items);
-  FOR_EACH_PLATFORM_TABLE(GET_TABLE)
+  for (const char *name; *(name = take_text(&rest));)
+    settings_set(name, take_text(&rest), ORIGIN_COMMAND_LINE, (Place){0});
+  Job job = *(Job *)take(&rest, sizeof job);
+  job.slots.items = take(&rest, job.slots.count * sizeof(HostId));
+  Platform *platform = take(&rest, sizeof *platform);
+#define TAKE_TABLE(table) platform->table.items = take(&rest, platform->table.count * sizeof *platform->table.items);
+  FOR_EACH_PLATFORM_TABLE(TAKE_TABLE)
   job.platform = platform;
-  fclose(file);
   return job;
 }

@@ -181,10 +181,7 @@ static LinkId add_link(Reader *reader, Node *element)
 
 void read_link(Reader *reader, Node *element) { add_link(reader, element); }
 
-void read_backbone(Reader *reader, Node *element)
-{
-  builder_set_backbone(&reader->builder, add_link(reader, element));
-}
+void read_backbone(Reader *reader, Node *element) { builder_set_backbone(&reader->builder, add_link(reader, element)); }
 
 /* What clusters and cabinets have in common. */
 static ClusterSpec read_cluster_spec(Reader *reader, Node *element)

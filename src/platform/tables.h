@@ -245,9 +245,13 @@ static inline ZoneId zone_of(const Platform *platform, PointId point)
                           : platform->routers.items[point - FIRST_ROUTER].zone;
 }
 
+/* The ways there and back share an entry of a map by pair, and each has half of its value. */
+static inline uint64_t way_key(PointId a, PointId b) { return pair_key(LESSER(a, b), GREATER(a, b)); }
+static inline int way_shift(PointId from, PointId to) { return from > to ? 32 : 0; }
+
 /* NULL when `by_pair` has none. */
 static inline const Way *way_between(const Platform *platform, const Map *by_pair, PointId from, PointId to)
 {
-  uint64_t found = map_get(by_pair, pair_key(from, to));
+  uint32_t found = (uint32_t)(map_get(by_pair, way_key(from, to)) >> way_shift(from, to));
   return found ? &platform->ways.items[found - 1] : NULL;
 }
