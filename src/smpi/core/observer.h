@@ -22,11 +22,17 @@ typedef struct {
   const Request *request; /* NULL when it blocks */
 } DiskUse;
 
+typedef struct {
+  const Request *request;
+  int index;
+} PartitionUse;
+
 #define FOR_EACH_HOOK(X)                                                                      \
   X(call_entered, Call) /* once the computation before it has been charged */                 \
   X(call_left, Call)                                                                          \
   X(wait_began, Rank) /* its own actor blocks until a request completes or a message comes */ \
   X(wait_ended, Rank)                                                                         \
+  X(request_published, Request) /* it gets a handle */                                        \
   X(request_started, Request)   /* a persistent one, before it does anything */               \
   X(request_collected, Request) /* the user learns that it is complete, perhaps repeatedly */ \
   X(request_freed, Request)                                                                   \
@@ -34,7 +40,8 @@ typedef struct {
   X(message_sent, Message)     /* before it is matched */                                     \
   X(message_launched, Message) /* its flow starts; a local message has none */                \
   X(message_arrived, Message)                                                                 \
-  X(message_received, Message) /* it has arrived and is matched; this is the last of it */    \
+  X(message_received, Message)    /* it has arrived and is matched; this is the last of it */ \
+  X(partition_done, PartitionUse) /* it is made ready, or found to have arrived */            \
   X(parcel_sent, Parcel)                                                                      \
   X(parcel_arrived, Parcel)                                                                   \
   X(parcel_spent, Parcel) /* its arrival has had its effects */                               \
