@@ -160,11 +160,17 @@ static int perform(Access *access, bool blocking)
 
 static MPI_Status status_after(int64_t bytes) { return status_of(MPI_ANY_SOURCE, MPI_ANY_TAG, bytes); }
 
+void file_use_disk(int64_t bytes, bool writing)
+{
+  OBSERVE(disk_used, (&(DiskUse){bytes, writing, NULL}));
+  disk_access(process_current()->host, (double)bytes, writing);
+  call_reclaim();
+}
+
 static int perform_and_wait(Access *access)
 {
   TRY(perform(access, true));
-  disk_access(process_current()->host, (double)access->file_bytes, is_writing(access));
-  call_reclaim();
+  file_use_disk(access->file_bytes, is_writing(access));
   return MPI_SUCCESS;
 }
 
@@ -235,17 +241,25 @@ static void wait_for_disk(Actor *helper)
 
 static void destroy(Request *request) { pool_give(request, sizeof(DiskRequest)); }
 
-static int start(Access access, MPI_Request *handle)
+Request *file_start_disk(int64_t bytes, bool writing)
 {
   static const RequestClass class = {.destroy = destroy, .delays_finalize = true};
-  TRY(perform(&access, false));
   DiskRequest *pending = pool_take(sizeof *pending);
-  *pending = (DiskRequest){.bytes = access.file_bytes, .writing = is_writing(&access)};
+  *pending = (DiskRequest){.bytes = bytes, .writing = writing};
   request_init(&pending->request, &class, NULL);
-  pending->request.status = status_after(access.memory.bytes);
   pending->request.state = REQUEST_PENDING;
-  *handle = request_publish(&pending->request);
+  request_publish(&pending->request);
+  OBSERVE(disk_used, (&(DiskUse){bytes, writing, &pending->request}));
   process_start_helper(&pending->helper, wait_for_disk);
+  return &pending->request;
+}
+
+static int start(Access access, MPI_Request *handle)
+{
+  TRY(perform(&access, false));
+  Request *request = file_start_disk(access.file_bytes, is_writing(&access));
+  request->status = status_after(access.memory.bytes);
+  *handle = request->object.handle;
   return MPI_SUCCESS;
 }
 

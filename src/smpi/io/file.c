@@ -41,6 +41,7 @@ int file_check_seekable(const File *file)
 
 void file_charge_call(void)
 {
+  OBSERVE(file_called, rank_current());
   actor_sleep(settings.file_call_delay);
   call_reclaim();
 }

@@ -66,9 +66,13 @@ static inline int file_raise_unopened(const char *name, int error)
 int file_check_writable(const File *file);
 int file_check_seekable(const File *file);
 
-/* These three block, and then put the rank's globals back in place. */
+/* The time of an access on the disk of the rank's host, behind a request that is published already. */
+Request *file_start_disk(int64_t bytes, bool writing);
+
+/* These four block, and then put the rank's globals back in place. */
 
 void file_charge_call(void);
+void file_use_disk(int64_t bytes, bool writing);
 /* Collective: waits for all the ranks, and fails on all unless they give the same value. */
 int file_agree(Comm *comm, int64_t value, const char *name);
 /* Collective: when all ranks have come with the same `argument`, one acts and all get its result. */

@@ -1,11 +1,10 @@
 #include "smpi/rma/channel.h"
 
 #include "base/pool.h"
-#include "kernel/network.h"
+#include "smpi/core/parcel.h"
 
 #include <math.h>
 
-enum { HEADER_BYTES = 16 };
 /* As in the send queue of a network card. It also bounds the solver's work, which grows with the flows on a route. */
 enum { MOST_IN_FLIGHT = 256 };
 
@@ -30,8 +29,7 @@ void channel_tidy(Channel *channel)
 
 static void transmit(const Win *from, const Win *to, int64_t bytes, void (*arrived)(void *argument), void *argument)
 {
-  network_transfer(from->owner->process.host, to->owner->process.host, (double)(bytes + HEADER_BYTES), arrived,
-                   argument);
+  parcel_send(from->owner, to->owner, bytes, arrived, argument);
 }
 
 static void count_in(Channel *channel, unsigned depth)
