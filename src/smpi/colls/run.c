@@ -101,11 +101,11 @@ int coll_run_whole(Coll *c, const Algorithm *algorithm)
 static int run_observed(Coll *c, const Algorithm *algorithm)
 {
   double start = clock_now;
-  int error = coll_run_whole(c, algorithm);
+  coll_run_whole(c, algorithm);
   VECTOR_FOR_EACH (observer, observers)
     if (observer->finished)
       observer->finished(c, c->algorithm, start);
-  return error;
+  return c->error;
 }
 
 static void complete_round(Actor *helper) { request_complete(&CONTAINER_OF(helper, Deferred, helper)->request); }

@@ -118,7 +118,8 @@ int mpi_intercomm_create_from_groups(Group *local_group, int local_leader, Group
 
 int mpi_intercomm_merge(Comm *intercomm, int high, MPI_Comm *newintracomm)
 {
-  Comm *merged = comm_split(intercomm->whole, 0, high != 0);
+  Comm *merged;
+  TRY(comm_split(intercomm->whole, 0, high != 0, &merged));
   *newintracomm = comm_handle(merged);
   return errhandler_set(&merged->errhandler, intercomm->errhandler, OBJECT_COMM);
 }

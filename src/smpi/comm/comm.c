@@ -38,10 +38,18 @@ static Comm *allocate(Group *group, int rank, uint32_t context, const Comm *pare
   return comm;
 }
 
+static unsigned *comms_of_owner(const Comm *comm)
+{
+  return &rank_environment(rank_with_id(group_member_at(comm->group, comm->rank)))->comms;
+}
+
+bool comms_run_out(unsigned more) { return rank_environment(rank_current())->comms + more > settings.most_comms; }
+
 Comm *comm_create(Group *group, int rank, uint32_t context, const Comm *parent)
 {
   Comm *comm = allocate(group, rank, context, parent);
   object_register(&comm->object, OBJECT_COMM);
+  ++*comms_of_owner(comm);
   return comm;
 }
 
@@ -60,6 +68,7 @@ Comm *comm_join(Membership membership, const Comm *parent)
 
 void comm_destroy(Comm *comm)
 {
+  --*comms_of_owner(comm);
   if (comm->whole)
     comm_release(comm->whole);
   shape_release(comm->shape);

@@ -43,6 +43,9 @@ uint32_t comm_new_context(void);
 /* An intercommunicator needs two in a row. */
 uint32_t comm_new_contexts(bool inter);
 
+/* Whether the current rank would pass its limit with `more` communicators. */
+bool comms_run_out(unsigned more);
+
 /* Takes over a reference to the group. The error handler is that of `parent`, or the default for NULL. */
 Comm *comm_create(Group *group, int rank, uint32_t context, const Comm *parent);
 Comm *comm_join(Membership membership, const Comm *parent);

@@ -1,5 +1,6 @@
 #include "smpi/comm/derive.h"
 
+#include "base/hash.h"
 #include "smpi/calls/communicators.h"
 #include "smpi/colls/internal.h"
 #include "smpi/colls/registry.h"
@@ -13,15 +14,28 @@
 
 #include <string.h>
 
+/* What a rank that has run out of communicators gives for a context, and for a color. */
+#define NO_CONTEXT UINT32_MAX
+enum { NO_COLOR = INT_MIN };
+
+static int fail_to_derive(void)
+{
+  return FAIL(MPI_ERR_OTHER,
+              "a rank holds %u communicators, windows and files; free some, or raise smpi/max-communicators",
+              settings.most_comms);
+}
+
 /* ---- The same ranks in a new context ---- */
 
 static void agree_on_context(Coll *c)
 {
   Comm *fresh = CONTAINER_OF(c->recv.base, Comm, context);
-  uint32_t offer = c->rank > 0 ? 0 : comm_new_contexts(comm_is_inter(fresh));
+  uint32_t offer = comms_run_out(0) ? NO_CONTEXT : c->rank > 0 ? 0 : comm_new_contexts(comm_is_inter(fresh));
   PHASE(c, allreduce, .algorithm = allreduce_algorithms[0].name, .send = buffer_of(&offer, 1, c->recv.type),
         .recv = c->recv);
-  if (fresh->whole)
+  if (fresh->context == NO_CONTEXT)
+    c->error = fail_to_derive();
+  else if (fresh->whole)
     fresh->whole->context = fresh->context + CONTEXTS_PER_COMM;
 }
 
@@ -35,6 +49,15 @@ static int launch_agreement(Comm *parent, Comm *fresh, Launch launch)
   op_resolve(MPI_MAX, &c.op);
   int error = coll_launch_algorithm(&c, &agreement, launch);
   call_reclaim();
+  return error;
+}
+
+/* Gives the program `fresh`, which may be NULL, unless there was an error. */
+static int publish(int error, Comm *fresh, MPI_Comm *handle)
+{
+  *handle = comm_handle(error ? NULL : fresh);
+  if (error && fresh)
+    comm_release(fresh);
   return error;
 }
 
@@ -56,12 +79,9 @@ static int duplicate(Comm *comm, Info *info, MPI_Comm *newcomm, MPI_Request *req
   /* Every rank takes part even when a callback fails. Those of a nonblocking call run in the call. */
   int error = request ? attributes_copy(comm->object.handle, copy->object.handle) : MPI_SUCCESS;
   int outcome = launch_agreement(comm, copy, (Launch){.request = error ? NULL : request});
-  if (!request)
+  if (!request && !outcome)
     error = attributes_copy(comm->object.handle, copy->object.handle);
-  *newcomm = error ? MPI_COMM_NULL : copy->object.handle;
-  if (error)
-    comm_release(copy);
-  return error ? error : outcome;
+  return publish(error ? error : outcome, copy, newcomm);
 }
 
 int mpi_comm_dup(Comm *comm, MPI_Comm *newcomm) { return duplicate(comm, NULL, newcomm, NULL); }
@@ -132,7 +152,10 @@ static Membership *form_groups(Comm *comm, Choice *choices)
   Membership *memberships = xcalloc((size_t)all->size, sizeof *memberships);
   uint32_t context = comm_new_contexts(comm_is_inter(comm));
   qsort(choices, (size_t)all->size, sizeof *choices, by_choice);
-  for (int first = 0, end; first < all->size; first = end) {
+  bool refused = choices[0].color == NO_COLOR;
+  for (int i = 0; refused && i < all->size; i++)
+    memberships[i].context = NO_CONTEXT;
+  for (int first = 0, end; !refused && first < all->size; first = end) {
     for (end = first; end < all->size && choices[end].color == choices[first].color;)
       end++;
     if (choices[first].color != MPI_UNDEFINED)
@@ -141,8 +164,10 @@ static Membership *form_groups(Comm *comm, Choice *choices)
   return memberships;
 }
 
-Comm *comm_split(Comm *comm, int color, int key)
+int comm_split(Comm *comm, int color, int key, Comm **part)
 {
+  if (color != MPI_UNDEFINED && comms_run_out(1))
+    color = NO_COLOR;
   Comm *whole = comm_whole(comm);
   Choice *choices = whole->rank == 0 ? xcalloc((size_t)whole->group->size, sizeof *choices) : NULL;
   internal_gather(whole, &(Choice){color, key, whole->rank}, choices, sizeof(Choice), 0);
@@ -151,44 +176,68 @@ Comm *comm_split(Comm *comm, int color, int key)
   free(choices);
   free(memberships);
   call_reclaim();
-  return mine.group ? comm_join(mine, comm) : NULL;
+  *part = mine.group ? comm_join(mine, comm) : NULL;
+  return mine.context == NO_CONTEXT ? fail_to_derive() : MPI_SUCCESS;
 }
 
-Comm *comm_of_first(Comm *comm, int size)
+int comm_of_first(Comm *comm, int size, Comm **first)
 {
   if (size < comm->group->size)
-    return comm_split(comm, comm->rank < size ? 0 : MPI_UNDEFINED, 0);
-  Comm *copy = clone(comm);
-  launch_agreement(comm, copy, (Launch){0});
-  return copy;
+    return comm_split(comm, comm->rank < size ? 0 : MPI_UNDEFINED, 0, first);
+  *first = clone(comm);
+  int error = launch_agreement(comm, *first, (Launch){0});
+  if (error) {
+    comm_release(*first);
+    *first = NULL;
+  }
+  return error;
 }
 
 int mpi_comm_split(Comm *comm, int color, int key, MPI_Comm *newcomm)
 {
   if (color != MPI_UNDEFINED)
     TRY(check_not_negative(color, MPI_ERR_ARG, "the color"));
-  Comm *part = comm_split(comm, color, key);
-  *newcomm = comm_handle(part);
-  return MPI_SUCCESS;
+  Comm *part;
+  int error = comm_split(comm, color, key, &part);
+  return publish(error, part, newcomm);
+}
+
+/* All ranks see the same files, so those of `part` have a directory in common if all name the same. */
+static bool name_one_directory(Comm *part, const Info *info)
+{
+  const char *directory = info_get(info, "nbhd_common_dirname");
+  uint64_t name = directory ? hash_text(directory) : 0, mine[] = {name, ~name}, most[2];
+  internal_allreduce(comm_whole(part), mine, most, 2, MPI_UINT64_T, MPI_MAX);
+  call_reclaim();
+  return directory && most[0] == ~most[1];
 }
 
 /* A host is the only piece of hardware that the platform tells of. */
-int mpi_comm_split_type(Comm *comm, int split_type, int key, Info *info, MPI_Comm *newcomm)
+static int color_for(int split_type, const Info *info)
 {
-  if (split_type != MPI_UNDEFINED && (split_type < MPI_COMM_TYPE_SHARED || split_type > MPI_COMM_TYPE_HW_UNGUIDED))
-    return FAIL(MPI_ERR_ARG, "%d is not a type of split", split_type);
   const char *resource = info_get(info, "mpi_hw_resource_type");
   bool by_host = split_type == MPI_COMM_TYPE_HW_GUIDED ? resource && strcmp(resource, "mpi_shared_memory") == 0
                                                        : split_type != MPI_UNDEFINED;
-  Comm *part = comm_split(comm, by_host ? (int)process_current()->host : MPI_UNDEFINED, key);
-  if (part && split_type == MPI_COMM_TYPE_HW_UNGUIDED) {
-    if (part->group->size == comm->group->size) {
-      comm_release(part);
-      part = NULL;
-    } else if (info) {
-      info_set(info, "mpi_hw_resource_type", "mpi_shared_memory");
-    }
+  return split_type == MPIX_COMM_TYPE_NEIGHBORHOOD ? 0 : by_host ? (int)process_current()->host : MPI_UNDEFINED;
+}
+
+int mpi_comm_split_type(Comm *comm, int split_type, int key, Info *info, MPI_Comm *newcomm)
+{
+  if (split_type != MPI_UNDEFINED && (split_type < MPI_COMM_TYPE_SHARED || split_type > MPIX_COMM_TYPE_NEIGHBORHOOD))
+    return FAIL(MPI_ERR_ARG, "%d is not a type of split", split_type);
+  Comm *part;
+  *newcomm = MPI_COMM_NULL;
+  TRY(comm_split(comm, color_for(split_type, info), key, &part));
+  if (!part)
+    return MPI_SUCCESS;
+  bool unguided = split_type == MPI_COMM_TYPE_HW_UNGUIDED;
+  if ((unguided && part->group->size == comm->group->size) ||
+      (split_type == MPIX_COMM_TYPE_NEIGHBORHOOD && !name_one_directory(part, info))) {
+    comm_release(part);
+    return MPI_SUCCESS;
   }
+  if (unguided && info)
+    info_set(info, "mpi_hw_resource_type", "mpi_shared_memory");
   *newcomm = comm_handle(part);
   return MPI_SUCCESS;
 }
@@ -212,9 +261,7 @@ int mpi_comm_create(Comm *comm, Group *group, MPI_Comm *newcomm)
   if (comm_is_inter(comm))
     return mpi_comm_split(comm, rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, rank, newcomm);
   Comm *created = rank == MPI_UNDEFINED ? NULL : comm_create(group_retain(group), rank, 0, comm);
-  TRY(launch_agreement(comm, created ? created : &(Comm){0}, (Launch){0}));
-  *newcomm = comm_handle(created);
-  return MPI_SUCCESS;
+  return publish(launch_agreement(comm, created ? created : &(Comm){0}, (Launch){0}), created, newcomm);
 }
 
 /* Up a binomial tree and down again. */

@@ -1,14 +1,15 @@
 /* Making communicators from others. The ranks agree through messages, which cost time as they do in a real library;
  * what they agree on is built once, and passed round by its address.
  *
- * These are collective, and return with the rank's globals in place. NULL stands for MPI_COMM_NULL. */
+ * These are collective, and return with the rank's globals in place. NULL stands for MPI_COMM_NULL.
+ * Those that can fail do so on all ranks, when one has run out of communicators. */
 #pragma once
 
 #include "smpi/comm/comm.h"
 
-Comm *comm_split(Comm *comm, int color, int key);
+int comm_split(Comm *comm, int color, int key, Comm **part);
 /* The first `size` ranks of an intracommunicator. */
-Comm *comm_of_first(Comm *comm, int size);
+int comm_of_first(Comm *comm, int size, Comm **first);
 /* Only the members take part, and the caller is one. The error handler is that of `parent`, which may be NULL. */
 Comm *comm_of_group(Group *group, const Comm *parent);
 

@@ -29,7 +29,17 @@ typedef struct {
 } Record;
 
 static Map records;
+/* A broadcast's root is not told of a mismatch. Where others had made their calls before it, its own record is kept
+ * here, for them to be judged by when their data has come. */
+static Map late_roots;
 static Record *latest;
+
+static inline uint64_t call_of(const Coll *c)
+{
+  return (uint64_t)c->comm->context << 32 | (uint64_t)c->tag >> TAG_SEQUENCE_SHIFT;
+}
+
+static inline uint64_t key_of(const Coll *c) { return hash_pair(call_of(c), (uintptr_t)c->comm->group); }
 
 static inline Terms terms_of(const Coll *c, Launch launch)
 {
@@ -45,9 +55,8 @@ static inline Terms terms_of(const Coll *c, Launch launch)
 
 static const char *op_text(const char *name) { return name ? name : "a user-defined operation"; }
 
-static int compare(const Coll *c, Terms mine, const Record *first)
+static int compare(const Coll *c, const char *name, Terms mine, const Record *first)
 {
-  const char *name = call_current()->info->name;
   Terms other = first->terms;
   int id = first->rank->process.id;
   if (mine.kind != other.kind)
@@ -68,35 +77,59 @@ static int compare(const Coll *c, Terms mine, const Record *first)
   return MPI_SUCCESS;
 }
 
-/* Under a handler that lets the program go on, the rank still takes part, since the others count on it. */
-static COLD void judge(Coll *c, Terms mine, const Record *first)
+static inline Record record_of(const Coll *c, Terms terms, int absent)
 {
-  int error = compare(c, mine, first);
+  const Rank *rank = rank_current();
+  return (Record){call_of(c), c->comm->group, absent, terms, rank, rank->call->info, call_site(rank->call)};
+}
+
+/* Under a handler that lets the program go on, the rank still takes part, since the others count on it. */
+static COLD void judge(Coll *c, Terms mine, Record *first)
+{
+  int error = compare(c, call_current()->info->name, mine, first);
   if (!error)
     return;
   error_relate(first->rank->process.id, "made its call", first->site);
   MPI_Errhandler handler = c->comm->errhandler->object.handle;
   if (handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_ABORT)
     failure_of_call(error);
-  if (c->collective != COLLECTIVE_bcast || c->rank != c->root || error == MPI_ERR_ROOT)
+  if (c->collective != COLLECTIVE_bcast || c->rank != c->root || error == MPI_ERR_ROOT || error == MPI_ERR_OTHER) {
     c->error = error;
+    return;
+  }
+  *first = record_of(c, mine, first->absent);
+  map_put(&late_roots, key_of(c), (uintptr_t)xmemdup(first, sizeof *first));
+}
+
+static void judge_by_late_root(const Coll *c, const Algorithm *algorithm, double start)
+{
+  (void)algorithm;
+  (void)start;
+  const Record *root = UNLIKELY(late_roots.used) ? (const Record *)(uintptr_t)map_get(&late_roots, key_of(c)) : NULL;
+  if (!root)
+    return;
+  Terms mine = terms_of(c, (Launch){0});
+  mine.kind = root->terms.kind;
+  int error = compare(c, root->info->name, mine, root);
+  if (error)
+    ((Coll *)c)->error = error;
 }
 
 static void check(const Coll *c, uint32_t sequence, const Algorithm *algorithm, Launch launch)
 {
+  (void)sequence;
   (void)algorithm;
   const Comm *comm = c->comm;
   const Rank *rank = rank_current();
   if (comm->peers != comm->group || comm->group->size == 1 || actor_current != &rank->process.actor || !rank->call)
     return;
-  uint64_t call = (uint64_t)comm->context << 32 | sequence;
-  if (!latest || latest->call != call || latest->group != comm->group)
-    latest = (Record *)(uintptr_t)map_get(&records, hash_pair(call, (uintptr_t)comm->group));
+  if (!latest || latest->call != call_of(c) || latest->group != comm->group)
+    latest = (Record *)(uintptr_t)map_get(&records, key_of(c));
   Terms mine = terms_of(c, launch);
   if (!latest) {
     latest = pool_take(sizeof *latest);
-    *latest = (Record){call, comm->group, comm->group->size - 1, mine, rank, rank->call->info, call_site(rank->call)};
-    map_put(&records, hash_pair(call, (uintptr_t)comm->group), (uintptr_t)latest);
+    *latest = record_of(c, mine, comm->group->size - 1);
+    map_put(&records, key_of(c), (uintptr_t)latest);
     return;
   }
   const Terms *other = &latest->terms;
@@ -104,7 +137,7 @@ static void check(const Coll *c, uint32_t sequence, const Algorithm *algorithm, 
                mine.op != other->op || mine.element != other->element))
     judge((Coll *)c, mine, latest);
   if (--latest->absent == 0) {
-    map_remove(&records, hash_pair(call, (uintptr_t)comm->group));
+    map_remove(&records, key_of(c));
     pool_give(latest, sizeof *latest);
     latest = NULL;
   }
@@ -113,5 +146,5 @@ static void check(const Coll *c, uint32_t sequence, const Algorithm *algorithm, 
 AT_MILESTONE(MILESTONE_START, start)
 {
   if (settings.check_collectives)
-    coll_observe((CollObserver){.called = check});
+    coll_observe((CollObserver){.called = check, .finished = judge_by_late_root});
 }

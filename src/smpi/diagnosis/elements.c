@@ -32,3 +32,9 @@ bool elements_agree(MPI_Datatype a, MPI_Datatype b)
   Number first = scalar_of(a), second = scalar_of(b);
   return first == second || first == NUMBER_NONE || second == NUMBER_NONE || !settings.check_datatypes;
 }
+
+bool elements_fit(MPI_Datatype sent, int64_t bytes, const Datatype *type)
+{
+  bool splits_element = sent && type->basic && !type->dense && datatype_elements_in(type, bytes) == MPI_UNDEFINED;
+  return elements_agree(sent, element_of(type)) && !(splits_element && settings.check_datatypes);
+}

@@ -9,3 +9,7 @@ static inline MPI_Datatype element_of(const Datatype *type) { return type->basic
 /* Programs that work pass bytes for typed data, signed for unsigned, two reals for a complex and one name of a type
  * for another. So two types disagree only when they hold numbers of different widths, or integers and reals. */
 bool elements_agree(MPI_Datatype a, MPI_Datatype b);
+
+/* Whether `bytes` of the type `sent` may be received as `type`. Bytes may be anything, but where the type has gaps they
+ * must not end within one of its elements. */
+bool elements_fit(MPI_Datatype sent, int64_t bytes, const Datatype *type);

@@ -21,6 +21,7 @@ typedef struct RankEnvironment {
   const char *directory;    /* that a spawned rank moves to when it initializes MPI */
   int application;          /* the attribute MPI_APPNUM */
   int sessions;             /* open ones */
+  unsigned comms;           /* that it holds, besides the predefined ones */
   bool used_sessions;
   Stage world_stage; /* once it has: Rank.stage as MPI_Init and MPI_Finalize alone would have it */
 } RankEnvironment;

@@ -79,7 +79,7 @@ static void launch(Message *message)
 
 static COLD void judge_fit(const Message *message, Transfer *receive)
 {
-  if (message->bytes && !elements_agree(message->element, element_of(receive->buffer.type)))
+  if (message->bytes && !elements_fit(message->element, message->bytes, receive->buffer.type))
     receive->request.status.MPI_ERROR = MPI_ERR_TYPE;
   if (message->bytes > receive->buffer.bytes)
     receive->request.status.MPI_ERROR = MPI_ERR_TRUNCATE;

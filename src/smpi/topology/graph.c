@@ -35,7 +35,8 @@ int mpi_graph_create(Comm *comm_old, int nnodes, const int *indx, const int *edg
   (void)reorder;
   *comm_graph = MPI_COMM_NULL;
   TRY(check_graph(comm_old, nnodes, indx, edges));
-  Comm *comm = comm_of_first(comm_old, nnodes);
+  Comm *comm;
+  TRY(comm_of_first(comm_old, nnodes, &comm));
   *comm_graph = comm_handle(comm);
   if (!comm)
     return MPI_SUCCESS;
@@ -124,9 +125,14 @@ static int weight_at(const int *weights, int i) { return weights == MPI_UNWEIGHT
 
 static int publish_distributed(Comm *parent, Shape *graph, Info *info, MPI_Comm *handle)
 {
-  Comm *comm = comm_of_first(parent, parent->group->size);
-  comm->shape = graph;
+  Comm *comm;
+  int error = comm_of_first(parent, parent->group->size, &comm);
   *handle = comm_handle(comm);
+  if (error) {
+    shape_release(graph);
+    return error;
+  }
+  comm->shape = graph;
   return mpi_comm_set_info(comm, info);
 }
 

@@ -75,7 +75,8 @@ int mpi_cart_create(Comm *comm_old, int ndims, const int *dims, const int *perio
   int points;
   *comm_cart = MPI_COMM_NULL;
   TRY(count_points(comm_old, ndims, dims, &points));
-  Comm *comm = comm_of_first(comm_old, points);
+  Comm *comm;
+  TRY(comm_of_first(comm_old, points, &comm));
   if (comm)
     install_grid(comm, ndims, dims, periods, NULL);
   *comm_cart = comm_handle(comm);
@@ -100,7 +101,8 @@ int mpi_cart_sub(Comm *comm, const int *remain_dims, MPI_Comm *newcomm)
   for (int i = 0; i < grid->ndims; i++)
     if (!remain_dims[i])
       color = color * grid->dims[i] + coordinate(grid, comm->rank, i);
-  Comm *part = comm_split(comm, color, 0);
+  Comm *part;
+  TRY(comm_split(comm, color, 0, &part));
   install_grid(part, grid->ndims, grid->dims, grid->periods, remain_dims);
   *newcomm = comm_handle(part);
   return MPI_SUCCESS;
