@@ -190,6 +190,7 @@ int mpi_pready(int partition, MPI_Request request)
     return FAIL(MPI_ERR_REQUEST, "the request has not been started");
   if (piece->request.state != REQUEST_INACTIVE)
     return FAIL(MPI_ERR_ARG, "partition %d is ready already", partition);
+  OBSERVE(partition_done, (&(PartitionUse){&send->request, partition}));
   if (send->offer)
     transfer_send(piece, comm_peer(send->request.comm, send->peer), piece_envelope(send, partition), SEND_NONBLOCKING);
   else
@@ -234,6 +235,8 @@ int mpi_parrived(MPI_Request request, int partition, int *flag)
   if (request != MPI_REQUEST_NULL)
     TRY(resolve(request, &receive_class, partition, &receive));
   *flag = !receive || has_arrived(receive, partition);
+  if (*flag && receive)
+    OBSERVE(partition_done, (&(PartitionUse){&receive->request, partition}));
   if (!*flag)
     poll_failed(settings.test_delay);
   else if (receive && receive->posted && !receive->waiter.missing)
