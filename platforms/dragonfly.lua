@@ -1,8 +1,9 @@
 -- A dragonfly of 200 Gb/s links, in the manner of Slingshot
 --
 -- The link rate, the 16 hosts on a switch, the groups of fully joined switches and the 350 ns of a switch follow De
--- Sensi et al., "An In-Depth Analysis of the Slingshot Interconnect" (SC20). Routes here are minimal, whereas that
--- network adapts them to the load. The factors, overheads, eager limit and hosts are estimates, not measurements.
+-- Sensi et al., "An In-Depth Analysis of the Slingshot Interconnect" (SC20). Here each cable has that latency, so a
+-- route pays it once more than it has switches, for the NICs. Routes are minimal, whereas that network adapts them to
+-- the load. The factors, overheads, eager limit and hosts are estimates, not measurements.
 local groups, switches = parameter("groups", 8), parameter("switches", 8)
 local per_switch = parameter("hosts_per_switch", 16)
 

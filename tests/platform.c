@@ -84,6 +84,20 @@ TEST(hashed_routes_use_every_parallel_cable)
 
 enum { POINTS = 14, FAR = 1000 };
 
+/* Opens a zone with one link, "l", and the hosts h0, h1 and so on. */
+static Builder zone_of_hosts(Routing routing, int count)
+{
+  Builder builder = builder_create(NULL);
+  builder_open_zone(&builder, "zone", routing);
+  builder_add_link(&builder, "l", (LinkTraits){.bandwidth = 1});
+  for (int i = 0; i < count; i++) {
+    char name[16];
+    snprintf(name, sizeof name, "h%d", i);
+    builder_add_host(&builder, name, &plain_host);
+  }
+  return builder;
+}
+
 static void add_way(Builder *builder, int from, int to, int length)
 {
   char names[2][16];
@@ -99,13 +113,8 @@ static void add_way(Builder *builder, int from, int to, int length)
 /* Some ways go one way only, so some pairs have no route. */
 static Platform *random_graph(Random *random, Routing routing, int cost[POINTS][POINTS])
 {
-  Builder builder = builder_create(NULL);
-  builder_open_zone(&builder, "zone", routing);
-  builder_add_link(&builder, "l", (LinkTraits){.bandwidth = 1});
+  Builder builder = zone_of_hosts(routing, POINTS);
   for (int a = 0; a < POINTS; a++) {
-    char name[16];
-    snprintf(name, sizeof name, "h%d", a);
-    builder_add_host(&builder, name, &plain_host);
     for (int b = 0; b < a; b++) {
       bool joined = random_below(random, 6) == 0;
       cost[a][b] = joined ? 1 + (int)random_below(random, 3) : FAR;
@@ -143,14 +152,7 @@ TEST(graph_routes_are_shortest)
 TEST(a_large_ring_keeps_its_routes)
 {
   enum { HOSTS = 3000 };
-  Builder builder = builder_create(NULL);
-  builder_open_zone(&builder, "zone", ROUTING_DIJKSTRA);
-  builder_add_link(&builder, "l", (LinkTraits){.bandwidth = 1});
-  for (int i = 0; i < HOSTS; i++) {
-    char name[16];
-    snprintf(name, sizeof name, "h%d", i);
-    builder_add_host(&builder, name, &plain_host);
-  }
+  Builder builder = zone_of_hosts(ROUTING_DIJKSTRA, HOSTS);
   for (int i = 0; i < HOSTS; i++)
     add_way(&builder, i, (i + 1) % HOSTS, 1);
   builder_close_zone(&builder);

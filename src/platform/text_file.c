@@ -28,7 +28,10 @@ static const char *read_bytes(FILE *file, Bytes *bytes)
   for (size_t got = 1; got; bytes->count += got) {
     if (GREATER(expected, bytes->count) > MOST_BYTES)
       return "it is larger than the limit of 512 MiB";
-    VECTOR_RESERVE(*bytes, GREATER(expected, bytes->count) + CHUNK_BYTES + 1);
+    if (bytes->count + CHUNK_BYTES >= bytes->capacity) {
+      bytes->capacity = LESSER(GREATER(expected, 2 * bytes->count), MOST_BYTES) + CHUNK_BYTES + 1;
+      bytes->items = xrealloc(bytes->items, bytes->capacity, 1);
+    }
     got = fread(bytes->items + bytes->count, 1, CHUNK_BYTES, file);
     if (!is_utf16(&(Bytes){bytes->items, bytes->count + got, 0}) && memchr(bytes->items + bytes->count, 0, got))
       return "it is not a text file";
@@ -76,14 +79,12 @@ static void unify_line_ends(char *text)
   *out = '\0';
 }
 
-char *text_file_read(const char *path, Place place)
+char *text_stream_read(FILE *file, const char *path, Place place)
 {
   Bytes bytes = {0};
-  FILE *file = fopen(path, "re");
-  const char *problem = file ? read_bytes(file, &bytes) : strerror(errno);
-  if (problem || !file)
+  const char *problem = read_bytes(file, &bytes);
+  if (problem)
     fatal_at(place, "cannot read '%s': %s", path, problem);
-  fclose(file);
   char *text = bytes.items;
   text[bytes.count] = '\0';
   if (starts_with(&bytes, "\xef\xbb\xbf")) {
@@ -94,5 +95,15 @@ char *text_file_read(const char *path, Place place)
     free(bytes.items);
   }
   unify_line_ends(text);
+  return text;
+}
+
+char *text_file_read(const char *path, Place place)
+{
+  FILE *file = fopen(path, "re");
+  if (!file)
+    fatal_at(place, "cannot read '%s': %s", path, strerror(errno));
+  char *text = text_stream_read(file, path, place);
+  fclose(file);
   return text;
 }

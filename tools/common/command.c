@@ -3,7 +3,9 @@
 #include "base/diag.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void command_add_words(Command *command, const char *text)
@@ -34,6 +36,29 @@ void command_print(const Command *command, FILE *file)
     print_word(command->items[i], file);
     fputc(i + 1 < command->count ? ' ' : '\n', file);
   }
+}
+
+static bool is_executable(const char *path)
+{
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+const char *program_find(const char *name)
+{
+  if (strchr(name, '/'))
+    return name;
+  const char *search = getenv("PATH");
+  char *folders = xformat(".:%s", search ? search : ""), *rest = folders, *path = NULL;
+  for (const char *folder; !path && (folder = strsep(&rest, ":"));) {
+    path = xformat("%s/%s", *folder ? folder : ".", name);
+    if (!is_executable(path)) {
+      free(path);
+      path = NULL;
+    }
+  }
+  free(folders);
+  return path ? path : name;
 }
 
 void command_exec(Command *command)

@@ -13,5 +13,9 @@ void command_add_words(Command *command, const char *text);
 /* Writes it on one line, quoted for a shell. */
 void command_print(const Command *command, FILE *file);
 
+/* The path of a program to simulate: a bare name is sought in the working directory, then on the PATH. One that
+ * is not found is kept. */
+const char *program_find(const char *name);
+
 /* Replaces this process. */
 _Noreturn void command_exec(Command *command);

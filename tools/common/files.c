@@ -2,14 +2,17 @@
 
 #include "base/diag.h"
 #include "base/memory.h"
+#include "common/children.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-char *file_read(const char *path, size_t *bytes)
+char *file_read(const char *path)
 {
   FILE *file = fopen(path, "re");
   if (!file)
@@ -23,13 +26,29 @@ char *file_read(const char *path, size_t *bytes)
   }
   int error = ferror(file) ? errno : 0;
   fclose(file);
-  if (bytes)
-    *bytes = length;
   if (!error)
     return text;
   free(text);
   errno = error;
   return NULL;
+}
+
+int memory_file_create(void)
+{
+  int descriptor = memfd_create("sluice", MFD_CLOEXEC);
+  if (descriptor < 0)
+    fatal("cannot make a file in memory: %s", strerror(errno));
+  return descriptor;
+}
+
+char *memory_file_take(int descriptor)
+{
+  char *path = xformat("/proc/self/fd/%d", descriptor), *text = file_read(path);
+  if (!text)
+    fatal("cannot read a file in memory: %s", strerror(errno));
+  free(path);
+  close(descriptor);
+  return text;
 }
 
 static int is_special(const char *path)
@@ -38,37 +57,55 @@ static int is_special(const char *path)
   return strcmp(path, "-") == 0 || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
+/* While a temporary file exists, an interruption waits and a fatal error removes it. */
+static char *temporary;
+static sigset_t former_mask;
+
+static void drop_temporary(void)
+{
+  if (!temporary)
+    return;
+  unlink(temporary);
+  free(temporary);
+  temporary = NULL;
+  sigprocmask(SIG_SETMASK, &former_mask, NULL);
+}
+
+static const char *name_temporary(const char *path)
+{
+  static bool registered;
+  if (!registered)
+    at_termination(drop_temporary);
+  registered = true;
+  sigset_t delayed = interruptions();
+  sigaddset(&delayed, SIGXFSZ);
+  sigprocmask(SIG_BLOCK, &delayed, &former_mask);
+  return temporary = xformat("%s.%d.part", path, getpid());
+}
+
 OutputFile output_open(const char *path)
 {
-  OutputFile file = {.path = path, .temporary = is_special(path) ? NULL : xformat("%s.%d.part", path, getpid())};
   struct stat status;
   if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
     fatal("cannot write '%s': it is a folder", path);
-  file.stream = strcmp(path, "-") == 0 ? stdout : fopen(file.temporary ? file.temporary : path, "we");
-  if (!file.stream)
+  FILE *stream = strcmp(path, "-") == 0 ? stdout : fopen(is_special(path) ? path : name_temporary(path), "we");
+  if (!stream)
     fatal("cannot write '%s': %s", path, strerror(errno));
-  return file;
+  return (OutputFile){stream, path};
 }
 
 void output_close(OutputFile *file)
 {
   if (ferror(file->stream) | (file->stream == stdout ? fflush : fclose)(file->stream) ||
-      (file->temporary && rename(file->temporary, file->path) != 0)) {
-    int error = errno;
-    if (file->temporary)
-      unlink(file->temporary);
-    fatal("cannot write '%s': %s", file->path, strerror(error));
-  }
-  free(file->temporary);
+      (temporary && rename(temporary, file->path) != 0))
+    fatal("cannot write '%s': %s", file->path, strerror(errno));
+  drop_temporary();
 }
 
 void output_check(const char *path)
 {
   if (!path || is_special(path))
     return;
-  OutputFile file = output_open(path);
-  fclose(file.stream);
-  if (file.temporary)
-    unlink(file.temporary);
-  free(file.temporary);
+  fclose(output_open(path).stream);
+  drop_temporary();
 }

@@ -176,8 +176,6 @@ static int describe_platform(int argc, char **argv)
   else
     show(platform_load(gallery_resolve(argv[optind]), settings.platform_parameters), &wishes);
   VECTOR_FREE(wishes.sizes);
-  if (fflush(stdout) != 0 || ferror(stdout))
-    fatal("cannot write the output: %s", strerror(errno));
   return 0;
 }
 

@@ -1,6 +1,7 @@
 /* Picks a subcommand. */
 #include "base/diag.h"
 #include "base/text.h"
+#include "common/files.h"
 #include "sluice/subcommand.h"
 #include "smpi/environment/simulation.h"
 
@@ -27,6 +28,12 @@ static int print_usage(FILE *file, int status)
   return status;
 }
 
+static _Noreturn void finish(int status)
+{
+  output_close(&(OutputFile){stdout, "standard output"});
+  terminate(status);
+}
+
 int main(int argc, char **argv)
 {
   if (argc < 2)
@@ -39,7 +46,7 @@ int main(int argc, char **argv)
   Nearest nearest = {.typed = argv[1]};
   VECTOR_FOR_EACH (subcommand, subcommands) {
     if (strcmp(argv[1], subcommand->name) == 0)
-      terminate(subcommand->run(argc - 1, argv + 1));
+      finish(subcommand->run(argc - 1, argv + 1));
     nearest_offer(&nearest, subcommand->name);
   }
   fatal("unknown command '%s'; the nearest is '%s'", argv[1], nearest.best);

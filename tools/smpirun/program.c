@@ -17,29 +17,6 @@ typedef struct {
   size_t bytes;
 } File;
 
-static bool is_executable(const char *path)
-{
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-const char *program_find(const char *name)
-{
-  if (strchr(name, '/'))
-    return name;
-  const char *search = getenv("PATH");
-  char *folders = xformat(".:%s", search ? search : ""), *rest = folders, *path = NULL;
-  for (const char *folder; !path && (folder = strsep(&rest, ":"));) {
-    path = xformat("%s/%s", *folder ? folder : ".", name);
-    if (!is_executable(path)) {
-      free(path);
-      path = NULL;
-    }
-  }
-  free(folders);
-  return path ? path : name;
-}
-
 /* NULL when the file is too short. */
 static const void *part(File file, size_t offset, size_t bytes)
 {

@@ -1,5 +1,7 @@
 #include "tesh/child.h"
 
+#include "common/children.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,19 +11,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/pidfd.h>
+#include <sys/signalfd.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static volatile sig_atomic_t running_group;
-
-static void interrupt(int number)
-{
-  if (running_group)
-    kill(-running_group, SIGKILL);
-  signal(number, SIG_DFL);
-  raise(number);
-}
 
 int child_file_of(const Lines *lines, const char *ending)
 {
@@ -34,7 +27,7 @@ int child_file_of(const Lines *lines, const char *ending)
   return file;
 }
 
-static int spawn(pid_t *child, char *const *arguments, int input, int output)
+static int spawn(pid_t *child, char *const *arguments, int input, int output, const sigset_t *mask)
 {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -44,21 +37,23 @@ static int spawn(pid_t *child, char *const *arguments, int input, int output)
   posix_spawn_file_actions_addclose(&actions, input);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setsigmask(&attributes, mask);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   int error = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;
 }
 
-/* Reads until the output is closed and the child has ended. */
-static ChildEnd collect(pid_t child, int output, double timeout, FILE *collected)
+/* Reads until the output is closed and the child has ended. An interruption counts as a timeout. */
+static ChildEnd collect(pid_t child, int output, double timeout, const sigset_t *interrupting, FILE *collected)
 {
-  enum { OUTPUT, PROCESS, TIMER };
+  enum { OUTPUT, PROCESS, TIMER, SIGNALS };
   int process = pidfd_open(child, 0), timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+  int signals = signalfd(-1, interrupting, SFD_CLOEXEC);
   struct itimerspec limit = {.it_value = {(time_t)timeout, (long)((timeout - (double)(time_t)timeout) * 1e9)}};
   timerfd_settime(timer, 0, &limit, NULL);
-  struct pollfd watched[] = {{output, POLLIN, 0}, {process, POLLIN, 0}, {timer, POLLIN, 0}};
+  struct pollfd watched[] = {{output, POLLIN, 0}, {process, POLLIN, 0}, {timer, POLLIN, 0}, {signals, POLLIN, 0}};
   ChildEnd end = CHILD_ENDED;
   while (end == CHILD_ENDED && (watched[OUTPUT].fd >= 0 || watched[PROCESS].fd >= 0)) {
     if (poll(watched, LENGTH(watched), -1) < 0)
@@ -71,34 +66,38 @@ static ChildEnd collect(pid_t child, int output, double timeout, FILE *collected
       watched[OUTPUT].fd = -1;
     if (watched[PROCESS].revents)
       watched[PROCESS].fd = -1;
-    end = watched[TIMER].revents ? CHILD_TIMED_OUT : ftell(collected) > MOST_OUTPUT_BYTES ? CHILD_FLOODED : CHILD_ENDED;
+    if (watched[TIMER].revents || watched[SIGNALS].revents)
+      end = CHILD_TIMED_OUT;
+    else if (ftell(collected) > MOST_OUTPUT_BYTES)
+      end = CHILD_FLOODED;
   }
   close(process);
   close(timer);
+  close(signals);
   return end;
 }
 
 ChildResult child_run(char *const *arguments, const Lines *input, double timeout)
 {
-  signal(SIGINT, interrupt);
-  signal(SIGTERM, interrupt);
+  sigset_t delayed = interruptions(), former; /* they end tesh once the child has been stopped */
+  sigprocmask(SIG_BLOCK, &delayed, &former);
   int ends[2], input_file = child_file_of(input, "");
   if (pipe2(ends, O_CLOEXEC) != 0)
     fatal("cannot make a pipe: %s", strerror(errno));
   pid_t child;
-  ChildResult result = {CHILD_NOT_STARTED, spawn(&child, arguments, input_file, ends[1]), NULL};
+  ChildResult result = {CHILD_NOT_STARTED, spawn(&child, arguments, input_file, ends[1], &former), NULL};
   close(input_file);
   close(ends[1]);
   size_t length;
   FILE *collected = open_memstream(&result.output, &length);
   if (result.status == 0) {
-    running_group = child;
-    result.end = collect(child, ends[0], timeout, collected);
+    result.end = collect(child, ends[0], timeout, &delayed, collected);
     if (result.end != CHILD_ENDED)
-      kill(-child, SIGKILL);
-    waitpid(child, &result.status, 0);
-    running_group = 0;
+      children_stop(child);
+    else
+      waitpid(child, &result.status, 0);
   }
+  sigprocmask(SIG_SETMASK, &former, NULL);
   close(ends[0]);
   fclose(collected);
   for (size_t i = 0; i < length; i++) /* a NUL must not hide what follows it */

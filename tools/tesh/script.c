@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -149,30 +150,25 @@ static void read_line(Script *script, char *line)
   }
 }
 
-/* A line with those that its final backslashes join to it; NULL at the end of the file. */
-static char *next_line(FILE *file, Place *place)
+/* Cuts the first line off the text, with those that its final backslashes join to it. */
+static char *next_line(char **text, Place *place)
 {
-  char *joined = NULL, *part = NULL;
-  size_t capacity = 0;
-  for (bool more = true; more && getline(&part, &capacity, file) >= 0;) {
-    const char *after_mark = place->line++ == 0 ? text_after(part, "\xef\xbb\xbf") : NULL;
-    const char *text = after_mark ? after_mark : part;
-    size_t length = strcspn(text, "\n");
-    length -= length && text[length - 1] == '\r';
-    more = length && text[length - 1] == '\\';
-    char *longer = xformat("%s%.*s", joined ? joined : "", (int)(length - more), text);
-    free(joined);
-    joined = longer;
+  char *line = *text, *end = line;
+  for (bool more = true; more && *text; place->line++) {
+    const char *part = strsep(text, "\n");
+    size_t length = strlen(part);
+    more = length && part[length - 1] == '\\';
+    end = (char *)memmove(end, part, length - more) + length - more;
   }
-  free(part);
-  return joined;
+  *end = '\0';
+  return line;
 }
 
-Verdict script_run(FILE *file, const char *name, Session *session)
+Verdict script_run(char *text, const char *name, Session *session)
 {
   Script script = {.place.file = name, .session = session, .step = blank_step()};
-  for (char *line; (line = next_line(file, &script.place)); free(line))
-    read_line(&script, line);
+  while (text && *text)
+    read_line(&script, next_line(&text, &script.place));
   run_pending(&script);
   if (script.step.expected.count)
     fatal_at(script.place, "the script ends with expected output that belongs to no command");

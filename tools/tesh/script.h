@@ -3,10 +3,8 @@
 
 #include "tesh/step.h"
 
-#include <stdio.h>
-
-/* Returns the worst verdict. A line that makes no sense is fatal. */
-Verdict script_run(FILE *file, const char *name, Session *session);
+/* Cuts up the text, and returns the worst verdict. A line that makes no sense is fatal. */
+Verdict script_run(char *text, const char *name, Session *session);
 
 /* From "NAME=VALUE". */
 void script_set_variable(const char *assignment, Place place);

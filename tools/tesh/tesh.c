@@ -1,8 +1,10 @@
 /* The testing shell: runs the commands of a script, and checks their output and how they end. */
+#include "platform/text_file.h"
 #include "tesh/script.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -51,12 +53,9 @@ int main(int argc, char **argv)
   if (argc - optind > 1)
     fatal("give one script, not %d", argc - optind);
   const char *path = argv[optind], *name = path ? basename(path) : "stdin";
-  FILE *file = path ? fopen(path, "re") : stdin;
-  if (!file)
-    fatal("cannot read '%s': %s", path, strerror(errno));
-  Verdict verdict = script_run(file, name, &session);
-  if (ferror(file))
-    fatal("cannot read '%s': %s", name, strerror(errno));
+  char *text = path ? text_file_read(path, (Place){0}) : text_stream_read(stdin, name, (Place){0});
+  Verdict verdict = script_run(text, name, &session);
+  free(text);
   printf("%s: %s\n", name, verdict ? "FAILED" : "passed");
   terminate((int)verdict);
 }

@@ -1,7 +1,8 @@
 #include "sluice/algorithms/check.h"
 
 #include "base/diag.h"
-#include "common/command.h"
+#include "common/children.h"
+#include "common/files.h"
 #include "common/installation.h"
 
 #include <errno.h>
@@ -71,26 +72,14 @@ static _Noreturn void become_smpirun(Subject subject, Setup setup)
 
 bool verify_run(Subject subject, Setup setup, char **output)
 {
-  int ends[2], status;
-  fflush(NULL);
-  pid_t child = pipe(ends) == 0 ? fork() : -1;
-  if (child < 0)
-    fatal("cannot start smpirun: %s", strerror(errno));
+  int status, printed = memory_file_create();
+  pid_t child = children_fork();
   if (child == 0) {
-    dup2(ends[1], STDOUT_FILENO);
-    dup2(ends[1], STDERR_FILENO);
-    close(ends[0]);
+    dup2(printed, STDOUT_FILENO);
+    dup2(printed, STDERR_FILENO);
     become_smpirun(subject, setup);
   }
-  close(ends[1]);
-  FILE *from_child = fdopen(ends[0], "r");
-  size_t capacity = 0;
-  *output = NULL;
-  if (!from_child || getdelim(output, &capacity, '\0', from_child) < 0) {
-    free(*output);
-    *output = xstrdup("");
-  }
-  if (from_child)
-    fclose(from_child);
-  return waitpid(child, &status, 0) == child && status == 0 && strstr(*output, " persistent\n");
+  bool ended_well = waitpid(child, &status, 0) == child && status == 0;
+  *output = memory_file_take(printed);
+  return ended_well && strstr(*output, " persistent\n");
 }

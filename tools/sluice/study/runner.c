@@ -3,21 +3,19 @@
 #include "base/diag.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "common/children.h"
 #include "common/files.h"
 #include "sluice/study/slurm.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 30, CHECK_NANOSECONDS = 50000000 };
+enum { BAR_WIDTH = 30 };
+#define CHECK_SECONDS 0.05 /* between looks at the memory */
 
 typedef struct {
   Task *task;
@@ -47,7 +45,7 @@ char *runner_record_path(const Runner *runner, const Task *task, const char *end
 
 static char *read_record(const Runner *runner, const Task *task, const char *ending)
 {
-  char *path = runner_record_path(runner, task, ending), *text = file_read(path, NULL);
+  char *path = runner_record_path(runner, task, ending), *text = file_read(path);
   free(path);
   return text;
 }
@@ -81,34 +79,14 @@ static void draw_bar(const Pool *pool, bool erase)
 
 static void start(Pool *pool, Task *task, bool alone)
 {
-  Child child = {.task = task, .output = memfd_create("run", MFD_CLOEXEC), .alone = alone};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, child.output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, child.output, STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-  VECTOR_PUSH(task->command, NULL);
-  task->command.count--;
-  int error = posix_spawn(&child.pid, task->command.items[0], &actions, &attributes, (char *const *)task->command.items,
-                          environ);
-  if (error)
-    fatal("cannot run '%s': %s", task->command.items[0], strerror(error));
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  VECTOR_PUSH(pool->children, child);
+  int output = memory_file_create();
+  pid_t pid = children_start(&task->command, output, output);
+  VECTOR_PUSH(pool->children, (Child){task, pid, output, .alone = alone});
 }
 
 static void conclude(Pool *pool, Child child, int status)
 {
-  char *path = xformat("/proc/self/fd/%d", child.output), *output = file_read(path, NULL);
-  free(path);
-  close(child.output);
+  char *output = memory_file_take(child.output);
   if (child.evicted && !child.alone) {
     VECTOR_PUSH(pool->crowded_out, child.task);
     free(output);
@@ -116,7 +94,7 @@ static void conclude(Pool *pool, Child child, int status)
   }
   pool->finished++;
   if (status == 0 && pool->runner->folder) {
-    path = runner_record_path(pool->runner, child.task, ".out");
+    char *path = runner_record_path(pool->runner, child.task, ".out");
     OutputFile record = output_open(path);
     fputs(output, record.stream);
     output_close(&record);
@@ -152,7 +130,7 @@ static void reap(Pool *pool)
 /* A figure in kB from a file like /proc/meminfo, in bytes. */
 static double proc_figure(const char *path, const char *key)
 {
-  char *text = file_read(path, NULL);
+  char *text = file_read(path);
   const char *line = text ? strstr(text, key) : NULL;
   double bytes = line ? 1024 * strtod(line + strlen(key), NULL) : 0;
   free(text);
@@ -192,13 +170,15 @@ static void start_more(Pool *pool, size_t jobs)
 
 static _Noreturn void interrupt(Pool *pool, int signal)
 {
-  VECTOR_FOR_EACH (child, pool->children) {
-    kill(-child->pid, SIGKILL);
-    waitpid(child->pid, NULL, 0);
-  }
+  VECTOR_FOR_EACH (child, pool->children)
+    kill(-child->pid, SIGTERM); /* so that they wind up side by side */
+  VECTOR_FOR_EACH (child, pool->children)
+    children_stop(child->pid);
   draw_bar(pool, true);
   if (pool->runner->folder && rmdir(pool->runner->folder) != 0)
     inform("interrupted; the finished runs are in %s, and the same command goes on from them", pool->runner->folder);
+  else
+    inform("interrupted");
   terminate(128 + signal);
 }
 
@@ -210,39 +190,34 @@ static void run_here(Pool *pool)
                                                           : CPU_COUNT(&cores);
   pool->budget = pool->runner->memory > 0 ? pool->runner->memory : 0.75 * proc_figure("/proc/meminfo", "MemAvailable:");
   pool->bar = !pool->runner->silent && isatty(STDERR_FILENO) && pool->batch->count;
-  sigset_t awaited, former;
-  sigemptyset(&awaited);
-  sigaddset(&awaited, SIGCHLD);
-  sigaddset(&awaited, SIGINT);
-  sigaddset(&awaited, SIGTERM);
-  sigaddset(&awaited, SIGHUP);
-  sigprocmask(SIG_BLOCK, &awaited, &former);
   for (start_more(pool, (size_t)jobs); pool->children.count; start_more(pool, (size_t)jobs)) {
     draw_bar(pool, false);
-    int signal = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = CHECK_NANOSECONDS});
+    int signal = children_wait(CHECK_SECONDS);
     reap(pool);
-    if (signal > 0 && signal != SIGCHLD)
+    if (signal)
       interrupt(pool, signal);
     enforce_budget(pool);
   }
   draw_bar(pool, true);
-  sigprocmask(SIG_SETMASK, &former, NULL);
   VECTOR_FREE(pool->children);
   VECTOR_FREE(pool->crowded_out);
 }
 
 static void run_on_slurm(Pool *pool)
 {
-  slurm_run(pool->runner, pool->batch);
+  int signal = slurm_run(pool->runner, pool->batch);
   VECTOR_FOR_EACH (task, *pool->batch) {
     if (task->output || (task->output = read_record(pool->runner, task, ".out")))
       continue;
     char *output = read_record(pool->runner, task, ".part");
-    report_failure(task, output, NULL);
+    if (!signal)
+      report_failure(task, output, NULL);
     remove_record(pool->runner, task, ".part");
     free(output);
     pool->failed++;
   }
+  if (signal)
+    interrupt(pool, signal);
 }
 
 size_t runner_run(const Runner *runner, Batch *batch)
@@ -257,7 +232,9 @@ size_t runner_run(const Runner *runner, Batch *batch)
     if (pool.finished)
       inform("%zu of %zu runs are done already, in %s", pool.finished, batch->count, runner->folder);
   }
+  sigset_t former = children_watch();
   (runner->slurm ? run_on_slurm : run_here)(&pool);
+  sigprocmask(SIG_SETMASK, &former, NULL);
   return pool.failed;
 }
 

@@ -1,9 +1,10 @@
 #include "sluice/study/slurm.h"
 
 #include "base/diag.h"
+#include "common/children.h"
+#include "common/files.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,11 +25,11 @@ static void write_task(FILE *script, const Runner *runner, const Task *task, siz
   free(record);
 }
 
-static size_t write_script(const char *path, const Runner *runner, const Batch *batch)
+static size_t write_script(int descriptor, const Runner *runner, const Batch *batch)
 {
-  FILE *script = fopen(path, "we");
+  FILE *script = fdopen(dup(descriptor), "w");
   if (!script)
-    fatal("cannot write '%s': %s", path, strerror(errno));
+    fatal("cannot write the script for Slurm: %s", strerror(errno));
   fputs("#!/bin/sh\n"
         "run() {\n"
         "  [ \"$1\" = \"$SLURM_ARRAY_TASK_ID\" ] || return 0\n"
@@ -43,33 +44,63 @@ static size_t write_script(const char *path, const Runner *runner, const Batch *
     if (!task->output)
       write_task(script, runner, task, count++ % MOST_ELEMENTS);
   if (fclose(script) != 0)
-    fatal("cannot write '%s': %s", path, strerror(errno));
+    fatal("cannot write the script for Slurm: %s", strerror(errno));
   return LESSER(count, MOST_ELEMENTS);
 }
 
-void slurm_run(const Runner *runner, const Batch *batch)
+/* `answer` is what sbatch printed: the array's number, and perhaps ";cluster". */
+static void cancel(char *answer)
 {
-  char *path = xformat("%s/array.sh", runner->folder);
-  size_t elements = write_script(path, runner, batch);
-  if (elements) {
-    char *array = xformat("--array=0-%zu", elements - 1);
-    Command sbatch = {0};
-    command_add_words(&sbatch, "sbatch --wait --quiet --job-name=sluice --output=/dev/null");
-    VECTOR_PUSH(sbatch, array);
-    command_add_words(&sbatch, runner->slurm);
-    VECTOR_PUSH(sbatch, "--");
-    VECTOR_PUSH(sbatch, path);
-    VECTOR_PUSH(sbatch, NULL);
-    inform("waiting for a Slurm array of %zu jobs", elements);
-    pid_t child;
-    int status, error = posix_spawnp(&child, "sbatch", NULL, NULL, (char *const *)sbatch.items, environ);
-    if (error)
-      fatal("cannot run sbatch: %s", strerror(error));
-    if (waitpid(child, &status, 0) < 0 || status != 0)
-      warning("sbatch did not end well; the runs that it left undone count as failed");
-    VECTOR_FREE(sbatch);
-    free(array);
+  const char *number = strsep(&answer, ";\n"), *cluster = strsep(&answer, "\n");
+  if (!*number)
+    return;
+  Command scancel = {0};
+  VECTOR_PUSH(scancel, "scancel");
+  VECTOR_PUSH(scancel, number);
+  if (cluster && *cluster)
+    VECTOR_PUSH(scancel, xformat("--clusters=%s", cluster));
+  int status;
+  if (waitpid(children_start(&scancel, STDERR_FILENO, STDERR_FILENO), &status, 0) < 0 || status != 0)
+    warning("the Slurm array %s may still be running", number);
+  VECTOR_FREE(scancel);
+}
+
+static int submit(const Runner *runner, const char *script, size_t elements)
+{
+  Command sbatch = {0};
+  command_add_words(&sbatch, "sbatch --wait --parsable --job-name=sluice --output=/dev/null");
+  VECTOR_PUSH(sbatch, xformat("--array=0-%zu", elements - 1));
+  command_add_words(&sbatch, runner->slurm);
+  VECTOR_PUSH(sbatch, "--");
+  VECTOR_PUSH(sbatch, script);
+  inform("waiting for a Slurm array of %zu jobs", elements);
+  int output = memory_file_create(), status = 0, signal = 0;
+  pid_t child = children_start(&sbatch, output, STDERR_FILENO);
+  while (!signal && waitpid(child, &status, WNOHANG) == 0)
+    signal = children_wait(1);
+  if (signal)
+    children_stop(child);
+  char *answer = memory_file_take(output);
+  if (signal) {
+    cancel(answer);
+  } else if (status != 0 && !*answer) {
+    rmdir(runner->folder);
+    fatal("sbatch did not submit the array");
+  } else if (status != 0) {
+    warning("sbatch did not end well; the runs that it left undone count as failed");
   }
-  unlink(path);
+  free(answer);
+  VECTOR_FREE(sbatch);
+  return signal;
+}
+
+int slurm_run(const Runner *runner, const Batch *batch)
+{
+  int script = memory_file_create();
+  size_t elements = write_script(script, runner, batch);
+  char *path = xformat("/proc/%d/fd/%d", getpid(), script);
+  int signal = elements ? submit(runner, path, elements) : 0;
   free(path);
+  close(script);
+  return signal;
 }

@@ -11,6 +11,7 @@
 #include <getopt.h>
 #include <math.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { FOR_RUNS = FOR_COMPARE | FOR_TUNE | FOR_SWEEP, FOR_ALL = FOR_RUNS | FOR_CALIBRATE, USUAL_MOST_RANKS = 64 };
 
@@ -101,6 +102,7 @@ static void add_setting(Study *study, const char *value)
   }
 
 SETTER(add_platform, VECTOR_PUSH(study->platforms, gallery_resolve(value)))
+SETTER(set_parameters, add_setting(study, xformat("platform/parameters:%s", value)))
 SETTER(set_hostfile, study->machine.hostfile = value)
 SETTER(add_ranks, add_numbers(&study->ranks, value, "a number of ranks", 1, MOST_RANKS))
 SETTER(add_collectives, add_texts(&study->collectives, value))
@@ -125,6 +127,7 @@ SETTER(set_slurm, study->runner.slurm = value ? value : "")
 /* A value in brackets is optional, and needs an equals sign. */
 static const Option options[] = {
     {"platform", "FILE", FOR_ALL, add_platform, "the machine; by default smpirun's"},
+    {"parameters", "N=V,...", FOR_ALL, set_parameters, "values for a Lua platform"},
     {"hostfile", "FILE", FOR_ALL, set_hostfile, "where the ranks go"},
     {"cfg", "NAME:VALUE", FOR_ALL, add_setting, "a setting for every run"},
     {"ranks", "N,...", FOR_RUNS, add_ranks, "by default one for each slot or host, 64 at most"},
@@ -236,13 +239,16 @@ void study_check_machine(Study *study, const Machine *machine)
     fatal("the root %d is not among %ld ranks", study->scenario.root, study->ranks.items[0]);
 }
 
+/* Reading a pipe would use it up. */
 static uint64_t hash_file(uint64_t hash, const char *path)
 {
-  size_t bytes = 0;
-  char *text = path ? file_read(path, &bytes) : NULL;
-  for (size_t i = 0; text && i < bytes; i++)
-    hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3U;
-  free(text);
+  struct stat status;
+  FILE *file = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+  if (!file)
+    return hash;
+  for (int byte; (byte = getc_unlocked(file)) != EOF;)
+    hash = (hash ^ (unsigned)byte) * 0x100000001b3U;
+  fclose(file);
   return hash;
 }
 
@@ -254,7 +260,7 @@ static uint64_t hash_inputs(const Study *study)
     hash = hash_file(hash, *platform);
   VECTOR_FOR_EACH (setting, study->machine.settings)
     hash = hash_file(hash, strchr(*setting, ':') + 1);
-  return hash_file(hash, *study->operands);
+  return *study->operands ? hash_file(hash, program_find(*study->operands)) : hash;
 }
 
 size_t study_run(Study *study, Batch *batch)
