@@ -36,9 +36,11 @@ static inline UserState user_suspend(void)
                                                                                             : word;
 }
 
-/* Comes after compute_resume(). */
+/* Comes after compute_resume(). To write the word is quicker than to see whether it has changed. */
 static inline void user_restore(UserState state)
 {
-  if (UNLIKELY(float_word() != state))
+  if (UNLIKELY(state & (USER_HAS_THREADS | USER_IS_SECONDARY)))
     user_restore_slowly(state);
+  else
+    float_word_set(state);
 }

@@ -1,15 +1,16 @@
 #include "process/compute.h"
 
+#include "base/memory.h"
 #include "base/settings.h"
 #include "kernel/cpu.h"
 #include "kernel/event.h"
+#include "platform/profile.h"
 #include "process/images.h"
 #include "process/real.h"
+#include "process/stopwatch.h"
 
 #include <math.h>
 
-/* The thread's CPU clock is slow to read, so it is read only around a burst this long, and this rarely otherwise. */
-#define LONG_BURST_SECONDS 1e-4
 /* Once a loop has read the clock very often, a reading lasts this part of the time that it has spun, up to a limit. */
 #define CLOCK_SKIP_RATIO (1.0 / 1024)
 #define LONGEST_CLOCK_SKIP_SECONDS 1e-3
@@ -19,13 +20,19 @@
  * readings, but takes it back by this many turns. */
 enum { TURNS_UNDONE_BY_BURST = 256 };
 
-bool compute_is_timing;
+/* A process may loop until another has written to shared memory, so it stays ahead for so many short steps only. */
+enum { MOST_STEPS_AHEAD = 64 };
+#define LONGEST_BURST_AHEAD_SECONDS 1e-3
+
+ComputeState compute_state;
+double compute_seconds_measured;
 size_t compute_spinners;
 void (*compute_observer)(double flops, double seconds_slept);
 
 static double own_speed;
-static double burst_start;
-static double last_check, time_off_cpu; /* up to that check */
+static uint32_t *processes_on; /* each host; NULL when their speeds vary */
+static StopwatchMark burst_start;
+static double ahead_until;
 
 static struct {
   double start, first_thread, all_threads; /* the clocks when they were let run */
@@ -34,51 +41,99 @@ static struct {
 
 void compute_open(const Platform *platform)
 {
+  stopwatch_open();
   own_speed = settings.host_speed > 0 ? settings.host_speed : platform_top_speed(platform);
+  if (settings.simulate_computation && !platform_has_profiles(platform))
+    processes_on = memory_reserve(platform_host_count(platform) * sizeof *processes_on);
 }
 
-/* Returns the time that the thread has not been running since the last check. */
-static double check_cpu_clock(double now)
+void compute_add_process(HostId host)
 {
-  double before = time_off_cpu;
-  time_off_cpu = now - real_seconds(CLOCK_THREAD_CPUTIME_ID);
-  last_check = now;
-  return GREATER(time_off_cpu - before, 0);
+  if (processes_on)
+    processes_on[host]++;
 }
 
-double compute_mark(void)
+static double own_time(void) { return compute_state.steps_ahead ? ahead_until : clock_now; }
+
+/* A step does not end a run of clock reads. */
+static void step_ahead(Process *process, double seconds)
 {
-  double now = real_seconds(CLOCK_MONOTONIC);
-  if (now - last_check < LONG_BURST_SECONDS)
-    return now;
-  check_cpu_clock(now);
-  return real_seconds(CLOCK_MONOTONIC);
+  double start = own_time();
+  ahead_until = start + GREATER(seconds, settings.precision);
+  compute_state.steps_ahead++;
+  if (process->spun_until == start)
+    process->spun_until = ahead_until;
 }
 
-double compute_seconds_since(double mark)
+void compute_catch_up(void)
 {
-  double now = real_seconds(CLOCK_MONOTONIC), seconds = now - mark;
-  if (seconds > LONG_BURST_SECONDS)
-    seconds -= check_cpu_clock(now);
-  return GREATER(seconds, 0);
+  if (!compute_state.steps_ahead)
+    return;
+  Process *process = process_current();
+  double until = ahead_until;
+  bool spins = process_is_spinning(process);
+  compute_state.steps_ahead = 0;
+  compute_spinners += spins;
+  actor_sleep(until - clock_now);
+  compute_spinners -= spins;
+  process_extend_spin(process, until);
+}
+
+/* Labels tell the time of the clock, and in order. */
+static void limit_lead(void)
+{
+  if (compute_state.steps_ahead >= MOST_STEPS_AHEAD || settings.label_output)
+    compute_catch_up();
+}
+
+static void undo_turns(Process *process)
+{
+  process->failed_polls -= LESSER(process->failed_polls, TURNS_UNDONE_BY_BURST);
+  process->clock_reads -= LESSER(process->clock_reads, TURNS_UNDONE_BY_BURST);
+}
+
+static void charge_burst(double seconds)
+{
+  Process *process = process_current();
+  HostTraits host = platform_host(processes_platform(), process->host);
+  if (processes_on && processes_on[process->host] <= host.cores && !compute_observer &&
+      seconds < LONGEST_BURST_AHEAD_SECONDS) {
+    undo_turns(process);
+    step_ahead(process, seconds * own_speed / host.speed);
+    limit_lead();
+  } else {
+    compute_catch_up();
+    compute_for(seconds);
+  }
 }
 
 void compute_start_stopwatch(void)
 {
-  compute_is_timing = true;
-  burst_start = compute_mark();
+  compute_state.timing = true;
+  burst_start = stopwatch_mark();
 }
 
-void compute_charge_stopwatch(void)
+double compute_burst_so_far(void) { return stopwatch_peek(burst_start); }
+
+bool compute_pause_locally(void)
 {
-  double burst = threaded.burst >= 0 ? threaded.burst : compute_seconds_since(burst_start);
+  if (!compute_state.timing)
+    return false;
+  double burst = threaded.burst >= 0 ? threaded.burst : stopwatch_seconds_since(burst_start);
   threaded.burst = -1;
-  compute_is_timing = false;
+  compute_state.timing = false;
+  compute_seconds_measured += burst;
   if (burst >= settings.cpu_threshold)
-    compute_for(burst);
+    charge_burst(burst);
+  return true;
 }
 
-double compute_burst_so_far(void) { return real_seconds(CLOCK_MONOTONIC) - burst_start; }
+bool compute_pause(void)
+{
+  bool timing = compute_pause_locally();
+  compute_catch_up();
+  return timing;
+}
 
 void compute_count_threads(void)
 {
@@ -87,13 +142,20 @@ void compute_count_threads(void)
   threaded.first_thread = real_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
+void compute_leave_simulation(void)
+{
+  compute_count_threads();
+  threaded.start -= own_time() - clock_now;
+  compute_state = (ComputeState){0};
+}
+
 /* The threads' work is spread over the host's cores, but takes no less than the first thread's own. */
 void compute_park_threads(void)
 {
   double first = real_seconds(CLOCK_THREAD_CPUTIME_ID) - threaded.first_thread;
   double all = real_seconds(CLOCK_PROCESS_CPUTIME_ID) - threaded.all_threads;
   uint32_t count = (uint32_t)threads_park() + 1;
-  if (compute_is_timing) {
+  if (compute_state.timing) {
     uint32_t cores = platform_host(processes_platform(), process_current()->host).cores;
     threaded.burst = GREATER(first, all / LESSER(count, cores));
   }
@@ -104,8 +166,7 @@ void compute_flops(double flops)
   Process *process = process_current();
   if (compute_observer)
     compute_observer(flops, 0);
-  process->failed_polls -= LESSER(process->failed_polls, TURNS_UNDONE_BY_BURST);
-  process->clock_reads -= LESSER(process->clock_reads, TURNS_UNDONE_BY_BURST);
+  undo_turns(process);
   bool spins = process_is_spinning(process);
   double start = clock_now;
   compute_spinners += spins;
@@ -150,14 +211,14 @@ void compute_sleep(double seconds)
 
 double compute_peek_clock(void)
 {
-  return clock_now + (thread_is_secondary() || process_is_forked ? real_seconds(CLOCK_MONOTONIC) - threaded.start : 0);
+  return own_time() + (thread_is_secondary() || process_is_forked ? real_seconds(CLOCK_MONOTONIC) - threaded.start : 0);
 }
 
 /* A run of readings lasts while nothing but they, failed polls and stray bursts have taken time. */
 static double delay_of_reading(Process *process)
 {
   double delay = GREATER(settings.clock_delay, settings.precision);
-  process->clock_reads = process->spun_until == clock_now ? process->clock_reads : 0;
+  process->clock_reads = process->spun_until == own_time() ? process->clock_reads : 0;
   process->clock_reads += process->clock_reads < UINT32_MAX;
   if (settings.exact_clock_reads < 0 || process->clock_reads <= (uint32_t)settings.exact_clock_reads)
     return settings.clock_delay;
@@ -174,13 +235,21 @@ double compute_read_clock(void)
     return compute_peek_clock();
   creep = can_wait() ? 0 : creep + LESSER(creep * CLOCK_SKIP_RATIO + settings.precision, LONGEST_CLOCK_SKIP_SECONDS);
   if (creep > 0)
-    return clock_now + creep;
+    return own_time() + creep;
   Process *process = process_current();
-  Excursion excursion = compute_leave_user_code();
-  double start = clock_now;
+  Excursion excursion = {.user = user_suspend()};
+  excursion.timing = settings.clock_delay > 0 ? compute_pause_locally() : compute_pause();
+  double start = own_time(), delay = delay_of_reading(process);
   process->failed_polls = 0;
-  actor_sleep(delay_of_reading(process));
-  process->spun_until = clock_now;
+  process->spun_until = start;
+  if (compute_observer)
+    compute_observer(0, delay);
+  if (delay > 0)
+    step_ahead(process, delay);
+  if (delay > settings.clock_delay || process_is_in_callback())
+    compute_catch_up();
+  else
+    limit_lead();
   compute_return_to_user_code(excursion);
   return start;
 }

@@ -1,30 +1,41 @@
 /* Measures the real time that a process spends in its own code, and charges it to its simulated host.
- * Only one process runs at a time, so there is one stopwatch. */
+ * Only one process runs at a time, so there is one stopwatch.
+ *
+ * To wait for the clock is to let others run, and so to swap globals twice. A process that has a core to itself knows
+ * how long its work takes. It therefore runs ahead of the clock through what no other can notice, such as a reading of
+ * the time, and catches up before anything else. */
 #pragma once
 
 #include "process/boundary.h"
 #include "process/process.h"
 
-extern bool compute_is_timing;
+/* Of the process that runs. */
+typedef struct {
+  bool timing;         /* the stopwatch runs */
+  uint8_t steps_ahead; /* bursts and readings that it has not waited for */
+} ComputeState;
+
+extern ComputeState compute_state;
+/* What the stopwatch has measured in all, on this machine. */
+extern double compute_seconds_measured;
 /* The processes that are charged for a burst in the middle of a long run of failed polls. */
 extern size_t compute_spinners;
 /* Unless NULL, it hears of each computation and each sleep of the current process before it begins. */
 extern void (*compute_observer)(double flops, double seconds_slept);
 
 void compute_open(const Platform *platform);
+void compute_add_process(HostId host);
 
 void compute_start_stopwatch(void);
-void compute_charge_stopwatch(void);
 double compute_burst_so_far(void);
 
+static inline bool compute_is_pending(void) { return compute_state.timing || compute_state.steps_ahead; }
+
 /* On entering the simulator. Other processes may run before it returns. Returns whether the stopwatch was running. */
-static inline bool compute_pause(void)
-{
-  if (!compute_is_timing)
-    return false;
-  compute_charge_stopwatch();
-  return true;
-}
+bool compute_pause(void);
+/* The same, for a caller that will neither block nor look at the clock or at other processes. */
+bool compute_pause_locally(void);
+void compute_catch_up(void);
 
 /* On returning to user code, with what compute_pause() returned. */
 static inline void compute_resume(Process *process, bool timing)
@@ -47,13 +58,11 @@ void compute_return_to_user_code(Excursion excursion);
 void compute_for(double seconds);
 void compute_flops(double flops);
 
-/* The CPU time of the first thread between two points, without what other load on the machine adds. */
-double compute_mark(void);
-double compute_seconds_since(double mark);
-
 /* From here on the stopwatch counts the work of all the threads of the process, until they are parked. */
 void compute_count_threads(void);
 void compute_park_threads(void);
+/* In the child of a fork(), whose clocks go on in real time. */
+void compute_leave_simulation(void);
 
 /* These are called from user code, on any thread, and return to it. */
 void compute_sleep(double seconds);

@@ -1,9 +1,21 @@
-/* What a signal has interrupted, whatever the processor. */
+/* The processor's counter, and what a signal has interrupted, whatever the processor. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
+
+/* It runs at a constant rate. */
+static inline uint64_t machine_ticks(void)
+{
+#if defined(__x86_64__)
+  return __builtin_ia32_rdtsc();
+#else
+  uint64_t ticks;
+  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+  return ticks;
+#endif
+}
 
 typedef struct {
   const void *instruction;

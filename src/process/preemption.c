@@ -19,7 +19,7 @@ static void preempt(int signal, siginfo_t *information, void *context)
   (void)signal;
   (void)information;
   int error = errno;
-  if (compute_is_timing && images_hold(machine_state(context).instruction) && !images_are_loading() &&
+  if (compute_state.timing && images_hold(machine_state(context).instruction) && !images_are_loading() &&
       !thread_is_secondary() && compute_burst_so_far() > LONGEST_BURST_SECONDS)
     compute_return_to_user_code(compute_leave_user_code());
   errno = error;

@@ -42,8 +42,7 @@ static void in_forked_child(void)
 {
   process_is_forked = true;
   actor_current->owner = NULL;
-  compute_is_timing = false;
-  compute_count_threads();
+  compute_leave_simulation();
   threads_forget();
 }
 
@@ -112,6 +111,12 @@ void processes_open(const Platform *opened, Program opened_program, int process_
 
 const Platform *processes_platform(void) { return platform; }
 
+bool process_is_in_callback(void)
+{
+  Process *process = process_current();
+  return actor_current != &process->actor || program.is_in_callback(process);
+}
+
 int processes_started(void) { return started; }
 
 Process *process_in_place(void)
@@ -166,6 +171,7 @@ void process_start(Process *process, int id, HostId host)
   started++;
   process->id = id;
   process->host = host;
+  compute_add_process(host);
   actor_start(&process->actor, run_program, process, &process_stacks);
 }
 

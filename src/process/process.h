@@ -27,6 +27,8 @@ typedef struct {
   char **argv;
   /* Called on a process's own actor once it has run its last user code. Returns whether its globals may be freed. */
   bool (*ended)(Process *process, int status);
+  /* Whether its user code has been called by a part of the simulator that may go on to block. */
+  bool (*is_in_callback)(const Process *process);
 } Program;
 
 /* False in a wrapper such as gdb, which has the runtime loaded only to pass it on to the program. */
@@ -52,6 +54,8 @@ bool processes_run_command(const char *command);
 
 /* The process that the current actor works for; NULL outside the simulation. */
 static inline Process *process_current(void) { return actor_current->owner; }
+
+bool process_is_in_callback(void);
 
 /* The process whose user code runs, or ran last; NULL when there is none. */
 Process *process_in_place(void);

@@ -73,4 +73,84 @@ static void poll_loop(void) { wait_for_late_message(0); }
 
 static void poll_loop_with_timeout(void) { wait_for_late_message(1); }
 
-RUN_CASES(CASE(every_clock), CASE(clock_loop), CASE(counted_readings), CASE(poll_loop), CASE(poll_loop_with_timeout))
+static void work(void)
+{
+  for (volatile int i = 0; i < 20000; i++) {
+  }
+}
+
+/* A rank runs ahead of the others through local calls, but what it then sends leaves at its own time. */
+static void messages_follow_readings(void)
+{
+  for (int readings = 1; readings < 200; readings += 7) {
+    double sent = 0, before = MPI_Wtime();
+    for (int i = 0; world_rank() == 0 && i < readings; i++, before = sent) {
+      work();
+      sent = MPI_Wtime();
+      EXPECT(sent > before);
+    }
+    MPI_Bcast(&sent, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    EXPECT(MPI_Wtime() > sent);
+  }
+}
+
+static void loop_on_shared_memory(void)
+{
+  volatile int on_stack = 0, *flag = &on_stack; /* rank 0's stands in for a shared window */
+  MPI_Bcast(&flag, sizeof flag, MPI_BYTE, 0, MPI_COMM_WORLD);
+  double start = MPI_Wtime();
+  if (world_rank() == 0) {
+    usleep(1000);
+    *flag = 1;
+  }
+  while (!*flag)
+    MPI_Wtime();
+  EXPECT(MPI_Wtime() - start < 0.005);
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static double latest_reading;
+
+static void read_clocks(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+  (void)in, (void)inout, (void)count, (void)type;
+  for (int i = 0; i < 20; i++, clock())
+    latest_reading = MPI_Wtime();
+}
+
+static void readings_in_a_callback(void)
+{
+  MPI_Op op;
+  MPI_Op_create(read_clocks, 1, &op);
+  for (int i = 0, value = 0; i < 10; i++) {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, op, MPI_COMM_WORLD);
+    EXPECT(MPI_Wtime() > latest_reading);
+  }
+  MPI_Op_free(&op);
+}
+
+/* The other rank's globals are in place when the computation before a call has been waited for. */
+static void arguments_among_globals(void)
+{
+  static MPI_Request request;
+  static MPI_Status status;
+  static int counts[2], places[2], sent, received[2];
+  int rank = world_rank(), other = 1 - rank;
+  for (int turn = 0; turn < 20; turn++) {
+    sent = turn + rank;
+    MPI_Irecv(received, 1, MPI_INT, other, rank, MPI_COMM_WORLD, &request);
+    work();
+    MPI_Send(&sent, 1, MPI_INT, other, other, MPI_COMM_WORLD);
+    work();
+    MPI_Wait(&request, &status);
+    EXPECT(request == MPI_REQUEST_NULL && status.MPI_TAG == rank && received[0] == turn + other);
+    counts[0] = counts[1] = places[other] = 1;
+    work();
+    MPI_Allgatherv(&sent, 1, MPI_INT, received, counts, places, MPI_INT, MPI_COMM_WORLD);
+    EXPECT(received[0] == turn + rank && received[1] == turn + other);
+  }
+}
+
+RUN_CASES(CASE(messages_follow_readings), CASE(loop_on_shared_memory), CASE(readings_in_a_callback),
+          CASE(arguments_among_globals), CASE(every_clock), CASE(clock_loop), CASE(counted_readings), CASE(poll_loop),
+          CASE(poll_loop_with_timeout))

@@ -4,6 +4,7 @@
 #include "process/compute.h"
 #include "process/facet.h"
 #include "process/shortcuts/interface.h"
+#include "process/stopwatch.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,7 +24,7 @@ typedef struct smpi_sampling {
   double wanted_error;
   double turns;
   bool timing, measuring;
-  double mark;
+  StopwatchMark mark;
 } Sampling;
 
 static Excursion enter(const char *function)
@@ -102,7 +103,7 @@ static void finish_turn(Sampling *sampling)
 {
   if (!sampling->measuring)
     return;
-  double seconds = compute_seconds_since(sampling->mark);
+  double seconds = stopwatch_seconds_since(sampling->mark);
   sampling->samples->count++;
   sampling->samples->sum += seconds;
   sampling->samples->sum_of_squares += seconds * seconds;
@@ -125,7 +126,7 @@ int smpi_sampling_skips(Sampling *sampling)
   sampling->turns++;
   sampling->measuring = !has_enough(sampling);
   if (sampling->measuring)
-    sampling->mark = compute_mark();
+    sampling->mark = stopwatch_mark();
   return !sampling->measuring;
 }
 

@@ -3,6 +3,7 @@
 #include "platform/builder.h"
 #include "process/linkage.h"
 #include "process/real.h"
+#include "smpi/core/call.h"
 #include "smpi/environment/simulation.h"
 
 #include <limits.h>
@@ -78,13 +79,24 @@ static Job find_job(void)
   return job_receive((int)descriptor);
 }
 
+static void display_timing(void)
+{
+  double all = real_seconds(CLOCK_PROCESS_CPUTIME_ID);
+  inform("the simulation took %.3f s of CPU time, of which %.3f s (%.0f%%) were the program's own computation", all,
+         compute_seconds_measured, 100 * compute_seconds_measured / all);
+}
+
 static int simulate(int argc, char **argv, char **envp)
 {
   (void)envp;
   Job job = find_job();
   clean_environment();
   linkage_check();
-  terminate(simulation_run(&job, (Program){.main = program_main, .argc = argc, .argv = argv}));
+  Program program = {.main = program_main, .argc = argc, .argv = argv, .is_in_callback = call_is_in_callback};
+  int status = simulation_run(&job, program);
+  if (settings.display_timing)
+    display_timing();
+  terminate(status);
 }
 
 static int leave_initializers_to_ranks(int argc, char **argv, char **envp)

@@ -6,6 +6,12 @@
 
 Rank rank_before_start = {.settings = &settings};
 
+bool call_is_in_callback(const Process *process)
+{
+  const Call *call = ((const Rank *)process)->call;
+  return call && (call->outer || !call->info->local);
+}
+
 Rank *call_admit(const CallInfo *info, const void *site)
 {
   Rank *rank = rank_current();

@@ -2,7 +2,8 @@
  * in place afterwards.
  *
  * The rank's globals are in place when an implementation starts. If it blocks, it must call call_reclaim() before it
- * touches the user's arguments again or calls back into the program. */
+ * touches the user's arguments again or calls back into the program. One that the table marks with `waits` can count
+ * only on reaching the arguments that are not buffers. */
 #pragma once
 
 #include "process/compute.h"
@@ -16,6 +17,7 @@ typedef struct {
   uint8_t argument_count;
   bool anytime; /* allowed before MPI_Init and after MPI_Finalize */
   bool large;   /* the _c form */
+  bool local;   /* it does nothing that another rank could notice, so its rank may stay ahead of the clock */
 } CallInfo;
 
 struct Call {
@@ -32,40 +34,50 @@ struct Call {
 /* Stands in while no rank runs, for calls from the initializers that the loader runs. */
 extern Rank rank_before_start;
 
+static inline Call *call_current(void) { return rank_current()->call; }
+static inline void call_reclaim(void) { globals_activate(rank_globals(rank_current())); }
+
+bool call_is_in_callback(const Process *process);
+
 Rank *call_admit(const CallInfo *info, const void *site) COLD;
 /* Ends the run unless the call is one that a rank's other threads may make. */
 void call_admit_thread(const CallInfo *info) COLD;
 
-static inline void call_enter_with(Call *call, const CallInfo *info, const void *site, const int64_t *arguments)
+/* Returns whether other ranks may have run, so that the caller has to see to call_reclaim(). */
+static inline bool call_enter_with(Call *call, const CallInfo *info, const void *site, const int64_t *arguments)
 {
   UserState user = user_suspend();
   if (UNLIKELY(user & USER_IS_SECONDARY)) {
     call_admit_thread(info);
     *call = (Call){.info = info, .rank = rank_current(), .user = user};
-    return;
+    return false;
   }
   Rank *rank = rank_current();
   if (UNLIKELY(!rank || (!info->anytime && rank->stage != STAGE_INITIALIZED)))
     rank = call_admit(info, site);
   *call = (Call){.info = info, .site = site, .arguments = arguments, .outer = rank->call, .rank = rank, .user = user};
-  if (compute_pause()) {
-    call->timing = true;
-    globals_activate(rank_globals(rank));
-  }
+  bool pending = compute_is_pending();
+  if (pending)
+    call->timing = info->local && !observed ? compute_pause_locally() : compute_pause();
   rank->call = call;
   OBSERVE(call_entered, call);
+  return pending;
 }
 
 static inline void call_enter(Call *call, const CallInfo *info, const void *site)
 {
-  call_enter_with(call, info, site, NULL);
+  if (call_enter_with(call, info, site, NULL))
+    call_reclaim();
 }
 
 static inline void call_leave(Call *call)
 {
   if (UNLIKELY(call->user & USER_IS_SECONDARY))
     return;
-  OBSERVE(call_left, call);
+  if (UNLIKELY(observed)) {
+    compute_catch_up();
+    observers_call_left(call);
+  }
   call->rank->call = call->outer;
   if (UNLIKELY(call->rank == &rank_before_start))
     actor_current->owner = NULL;
@@ -87,6 +99,3 @@ static inline const void *call_site(const Call *call)
 {
   return call->rank->binding_site ? call->rank->binding_site : call->site;
 }
-
-static inline Call *call_current(void) { return rank_current()->call; }
-static inline void call_reclaim(void) { globals_activate(rank_globals(rank_current())); }

@@ -150,16 +150,31 @@ def argument_form(parameter: Parameter, large: bool) -> str:
     return FORM_BY_TYPE.get(c_type, "h" if c_type in HANDLE_TYPES else "")
 
 
+def needs_globals(call: Call) -> str:
+    """A call that is likely to block does not swap its rank's globals in first, unless it has to read them."""
+    if "waits" not in call.options and ("collective" not in call.options or call.trailing):
+        return "true"
+    pointers = [part.name for part in call.parameters if part.length is not None or part.direction is not Direction.IN]
+    return " || ".join(f"globals_may_overlap({name}, 1)" for name in pointers) or "false"
+
+
 def call_frame(call: Call) -> list[str]:
     forms = {parameter.name: form for parameter in call.parameters if (form := argument_form(parameter, call.large))}
     name = call.c_name + "".join(f"\\0{form}{name}" for name, form in forms.items())
-    anytime, large = str("anytime" in call.options).lower(), str(call.c_name.endswith("_c")).lower()
-    info = f'.name = "{name}", .argument_count = {len(forms)}, .anytime = {anytime}, .large = {large}'
+    flags = {
+        "anytime": "anytime" in call.options,
+        "large": call.c_name.endswith("_c"),
+        "local": "local" in call.options,
+    }
+    info = f'.name = "{name}", .argument_count = {len(forms)}' + "".join(
+        f", .{key} = true" for key in flags if flags[key]
+    )
     arguments = f"(const int64_t[]){{{', '.join(f'(int64_t){name}' for name in forms)}}}" if forms else "NULL"
     return [
         f"static const CallInfo call_info = {{{info}}};",
         "Call call;",
-        f"call_enter_with(&call, &call_info, __builtin_return_address(0), {arguments});",
+        f"bool displaced = call_enter_with(&call, &call_info, __builtin_return_address(0), {arguments});",
+        f"if (displaced && ({needs_globals(call)})) call_reclaim();",
     ]
 
 
