@@ -3,6 +3,7 @@
 #include "process/compute.h"
 #include "process/images.h"
 #include "process/machine.h"
+#include "process/shortage.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -19,6 +20,7 @@ static void preempt(int signal, siginfo_t *information, void *context)
   (void)signal;
   (void)information;
   int error = errno;
+  shortage_check();
   if (compute_state.timing && images_hold(machine_state(context).instruction) && !images_are_loading() &&
       !thread_is_secondary() && compute_burst_so_far() > LONGEST_BURST_SECONDS)
     compute_return_to_user_code(compute_leave_user_code());

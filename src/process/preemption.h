@@ -1,6 +1,6 @@
 /* Interrupts a process that has computed for long without calling the simulator, and charges it for the time so far.
  * Others then get their turn, so a rank that loops until another aborts the run, or sets a flag in shared memory, does
- * not stop the simulation. */
+ * not stop the simulation. The same timer keeps an eye on the memory (shortage.h). */
 #pragma once
 
 void preemption_start(void);

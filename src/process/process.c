@@ -98,8 +98,7 @@ void processes_open(const Platform *opened, Program opened_program, int process_
   pthread_atfork(before_fork, NULL, in_forked_child);
   if (process_count > 1)
     raise_descriptor_limit();
-  if (process_count > 1 && settings.simulate_computation)
-    preemption_start();
+  preemption_start();
   console_start();
   heap_prepare_for_many_processes();
   crashes_report();
