@@ -16,6 +16,7 @@ program sections
   call blocking
   call every_prefix
   call components
+  call lasting_components
   call collectives
   call refusals
   call report
@@ -61,6 +62,36 @@ contains
     call MPI_Allreduce(MPI_IN_PLACE, pairs%key, 3, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
     call expect(all(pairs%key == [3, 5, 7]) .and. all(pairs%value == 0.5d0), 'a component')
   end subroutine
+
+  subroutine lasting_components
+    type :: cell
+      complex :: wave
+      integer :: key
+    end type
+    type(cell), asynchronous :: few(4)
+    type(cell), allocatable, asynchronous :: many(:, :)
+    integer :: ierror
+    if (.not. components_are_described()) return
+    few = [(cell(cmplx(rank, i), -1), i = 1, 4)]
+    allocate(many(3, 4), source=cell(0, 7))
+    call MPI_Irecv(many(2, :)%wave, 4, MPI_COMPLEX, peer, 0, MPI_COMM_WORLD, requests(1))
+    call MPI_Issend(few%wave, 4, MPI_COMPLEX, peer, 0, MPI_COMM_WORLD, requests(2), ierror)
+    call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE)
+    call expect(all(many(2, :)%wave == [(cmplx(peer, i), i = 1, 4)]) .and. all(many(1:3:2, :)%wave == 0) &
+                .and. all(many%key == 7), 'a component in a nonblocking call')
+    call MPI_Iallreduce(many(1, :)%key, few%key, 4, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, requests(1))
+    call MPI_Wait(requests(1), MPI_STATUS_IGNORE)
+    call expect(all(few%key == 14), 'a component in a nonblocking collective')
+  end subroutine
+
+  logical function components_are_described()
+    use, intrinsic :: iso_fortran_env, only: compiler_version
+    character(80) :: version
+    integer :: major
+    version = compiler_version()
+    read (version(index(version, 'version') + 8:index(version, '.') - 1), *) major
+    components_are_described = major >= 12
+  end function
 
   subroutine collectives
     logical :: done

@@ -20,11 +20,14 @@ typedef struct {
 
 enum { SMPICC, SMPICXX, SMPIF90, SMPIFF };
 
+/* smpi/api/fortran/loan.h says why free() is wrapped. */
+#define FORTRAN_LIBRARIES "-lsluicefort -lmpi -Wl,--wrap=free"
+
 static const Wrapper wrappers[] = {
     [SMPICC] = {"smpicc", "C", "SLUICE_CC", DEFAULT_CC, "", "-lmpi"},
     [SMPICXX] = {"smpicxx", "C++", "SLUICE_CXX", DEFAULT_CXX, "", "-lmpi"},
-    [SMPIF90] = {"smpif90", "Fortran", "SLUICE_FC", DEFAULT_FC, FORTRAN_FLAGS, "-lsluicefort -lmpi"},
-    [SMPIFF] = {"smpiff", "Fortran", "SLUICE_FC", DEFAULT_FC, FORTRAN_FLAGS, "-lsluicefort -lmpi"},
+    [SMPIF90] = {"smpif90", "Fortran", "SLUICE_FC", DEFAULT_FC, FORTRAN_FLAGS, FORTRAN_LIBRARIES},
+    [SMPIFF] = {"smpiff", "Fortran", "SLUICE_FC", DEFAULT_FC, FORTRAN_FLAGS, FORTRAN_LIBRARIES},
 };
 
 static const Wrapper *const wrapper = &wrappers[WRAPPER];

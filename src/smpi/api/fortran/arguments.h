@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "smpi/api/fortran/loan.h"
 #include "smpi/api/fortran/mpich.h"
 
 #include <mpi_functions.h>
@@ -18,6 +19,7 @@
 
 /* Until the function returns, reports name the line that called it. */
 #define CALLED_FROM_FORTRAN                                               \
+  latest_loan.call = NULL;                                                \
   __attribute__((cleanup(sluice_binding_leave), unused)) bool outermost = \
       sluice_binding_enter(__builtin_return_address(0))
 

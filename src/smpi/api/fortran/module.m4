@@ -20,6 +20,10 @@ AC_MSG_RESULT([$have_fortran])
 # With mpif.h, one routine takes buffers of many types, which is an error by default from version 10 on.
 fortran_flags=-fallow-argument-mismatch
 AS_IF([test $have_fortran = yes && $FC $fortran_flags -c conftest.F90 >&AS_MESSAGE_LOG_FD 2>&1], [], [fortran_flags=])
+# A component of an array reaches only a BIND(C) routine without a copy, and before version 12 with a wrong descriptor.
+fortran_descriptors=native
+AS_IF([test $have_fortran = yes && test "$($FC -dumpversion | cut -d. -f1)" -ge 12], [fortran_descriptors=interoperable])
+AC_SUBST([fortran_descriptors])
 rm -f conftest.F90 conftest.o
 AM_CONDITIONAL([HAVE_FORTRAN], [test $have_fortran = yes])
 AC_DEFINE_UNQUOTED([DEFAULT_FC], ["$FC"], [The compiler that smpif90 and smpiff run.])

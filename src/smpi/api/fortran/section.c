@@ -16,6 +16,31 @@ typedef struct Staging {
 
 Staging *stagings;
 
+/* Our own version of a descriptor, for strides that are no whole number of elements: they count units of `span` bytes.
+ * The compiler's have version 0, and not always a span. */
+enum { SPANNED = 'S' };
+
+Section *section_from_interoperable(const InteroperableSection *from, Section *section)
+{
+  ptrdiff_t span = GREATER((ptrdiff_t)from->element_bytes, 1);
+  for (int i = 0; i < from->rank; i++)
+    span = from->dimensions[i].stride_bytes % span ? 1 : span;
+  section->base = from->base;
+  section->offset = 0;
+  section->element_bytes = from->element_bytes;
+  section->version = span < (ptrdiff_t)from->element_bytes ? SPANNED : 0;
+  section->rank = from->rank;
+  section->type = (signed char)from->type;
+  section->attribute = 0;
+  section->span = span;
+  for (int i = 0; i < from->rank; i++) {
+    section->dimensions[i].stride = from->dimensions[i].stride_bytes / span;
+    section->dimensions[i].lower = 0;
+    section->dimensions[i].upper = from->dimensions[i].extent - 1;
+  }
+  return section;
+}
+
 static ptrdiff_t extent_of(const Section *section, int dimension)
 {
   return section->dimensions[dimension].upper - section->dimensions[dimension].lower + 1;
@@ -23,7 +48,8 @@ static ptrdiff_t extent_of(const Section *section, int dimension)
 
 static ptrdiff_t stride_bytes(const Section *section, int dimension)
 {
-  return section->dimensions[dimension].stride * (ptrdiff_t)section->element_bytes;
+  return section->dimensions[dimension].stride *
+         (section->version == SPANNED ? section->span : (ptrdiff_t)section->element_bytes);
 }
 
 /* Of the first `rank` dimensions. */
@@ -38,12 +64,12 @@ static size_t element_count(const Section *section, int rank)
 static bool has_gaps(const Section *section)
 {
   bool gaps = false;
-  ptrdiff_t expected = 1;
+  ptrdiff_t expected = (ptrdiff_t)section->element_bytes;
   for (int i = 0; i < section->rank; i++) {
     ptrdiff_t extent = extent_of(section, i);
     if (extent <= 0) /* empty, or of assumed size */
       return false;
-    gaps |= extent > 1 && section->dimensions[i].stride != expected;
+    gaps |= extent > 1 && stride_bytes(section, i) != expected;
     expected *= extent;
   }
   return gaps && section->base && section->element_bytes;
@@ -52,7 +78,7 @@ static bool has_gaps(const Section *section)
 /* Copies the first `rank` dimensions, and returns the end of what it has used of the row. */
 static char *copy(const Section *section, int rank, char *array, char *row, bool to_row)
 {
-  if (rank == 0 || (rank == 1 && section->dimensions[0].stride == 1)) {
+  if (rank == 0 || (rank == 1 && stride_bytes(section, 0) == (ptrdiff_t)section->element_bytes)) {
     size_t bytes = element_count(section, rank) * section->element_bytes;
     memcpy(to_row ? row : array, to_row ? array : row, bytes);
     return row + bytes;

@@ -21,9 +21,24 @@ typedef struct {
   short attribute;
   ptrdiff_t span;
   struct {
-    ptrdiff_t stride, lower, upper; /* in elements */
+    ptrdiff_t stride, lower, upper; /* in elements, unless the version says otherwise */
   } dimensions[SECTION_MAX_RANK];
 } Section;
+
+/* The descriptor of Fortran 2018, which a BIND(C) routine gets. */
+typedef struct {
+  char *base;
+  size_t element_bytes;
+  int version;
+  signed char rank, attribute;
+  short type;
+  struct {
+    ptrdiff_t lower, extent, stride_bytes;
+  } dimensions[SECTION_MAX_RANK];
+} InteroperableSection;
+
+/* Fills in `section` and returns it. */
+Section *section_from_interoperable(const InteroperableSection *from, Section *section);
 
 /* The section's elements in a row: the array itself, or a copy. */
 void *section_borrow(const Section *section);

@@ -1,12 +1,13 @@
 """Writes the C functions that Fortran programs call.
 
 One function serves mpif.h and both modules. Only a routine of mpi_f08 that takes a buffer needs a second one in front,
-because it gets an array descriptor in place of an address.
+because it gets an array descriptor in place of an address. If it keeps the buffer, a third stands in front of that, for
+the BIND(C) descriptor, which the compiler can make of more sections without copying them.
 """
 
 from dataclasses import dataclass, field
 
-from fortran_routines import Dummy, Form, Routine
+from fortran_routines import Dummy, Form, Routine, interoperable_label
 from table import Direction
 
 KEEPS_LEADING_BLANKS = ("_set_name", "_error_string")
@@ -39,11 +40,18 @@ def lengths(routine: Routine) -> list[str]:
     return [f"{dummy.name}_length" for dummy in routine.dummies if dummy.form in (Form.STRING, Form.WORDS)]
 
 
-def function(routine: Routine, name: str, buffer_type: str, lines: list[str]) -> str:
+def prototype(routine: Routine, name: str, buffer_type: str) -> str:
     parameters = [declaration(dummy, buffer_type) for dummy in routine.dummies]
     parameters += ["int *ierror"] * routine.has_ierror + [f"size_t {length}" for length in lengths(routine)]
-    body = "".join(f"  {line}\n" for line in ["CALLED_FROM_FORTRAN;", *lines])
-    return f"static {routine.returns or 'void'} {name}({', '.join(parameters) or 'void'})\n{{\n{body}}}\n"
+    return f"{routine.returns or 'void'} {name}({', '.join(parameters) or 'void'})"
+
+
+def body(lines: list[str]) -> str:
+    return "\n{\n" + "".join(f"  {line}\n" for line in ["CALLED_FROM_FORTRAN;", *lines]) + "}\n"
+
+
+def function(routine: Routine, name: str, buffer_type: str, lines: list[str]) -> str:
+    return f"static {prototype(routine, name, buffer_type)}{body(lines)}"
 
 
 def add_argument(steps: Steps, routine: Routine, dummy: Dummy) -> None:
@@ -88,23 +96,31 @@ def add_staged_buffers(steps: Steps, routine: Routine) -> None:
                 steps.after.append("if (UNLIKELY(stagings)) stagings_settle();")
 
 
+def add_loan(steps: Steps, routine: Routine) -> None:
+    """A split collective needs none, since it does its work when it begins."""
+    if not routine.keeps_buffers or "_begin" in routine.name:
+        return
+    buffers = [
+        f"*{count.name} > 0 ? {buffer.name} : NULL" if is_value(count) and count.form is Form.NUMBER else buffer.name
+        for buffer, count in zip(routine.dummies, routine.dummies[1:])
+        if buffer.form is Form.BUFFER
+    ]
+    request = next((f"*{dummy.name}" for dummy in routine.dummies if dummy.c_type == "MPI_Request"), "MPI_REQUEST_NULL")
+    loan = f'(Loan){{"{routine.name}", {request}, .buffers = {{{", ".join(buffers)}}}}}'
+    steps.after.append(f"if (!outcome) {{ latest_loan = {loan}; sluice_loan_begin(&latest_loan); }}")
+
+
 def plain_function(routine: Routine, name: str) -> str:
     steps = Steps()
     for dummy in routine.dummies:
         add_argument(steps, routine, dummy)
     add_staged_buffers(steps, routine)
+    add_loan(steps, routine)
     invocation = f"{routine.target}({', '.join(steps.passed)})"
     if not routine.has_ierror:
         return function(routine, name, "void", [f"{'return ' if routine.returns else ''}{invocation};"])
     lines = [*steps.before, f"int outcome = {invocation};", *steps.after, "if (ierror) *ierror = outcome;"]
     return function(routine, name, "void", lines)
-
-
-def outlives_call(routine: Routine) -> bool:
-    """Whether the buffers are still in use when the call returns."""
-    return routine.name.removesuffix("_c").endswith(("_begin", "_attach")) or any(
-        dummy.c_type in ("MPI_Request", "MPI_Win") for dummy in routine.dummies
-    )
 
 
 def add_section(steps: Steps, routine: Routine, position: int, renamed: dict[str, str]) -> str:
@@ -114,10 +130,10 @@ def add_section(steps: Steps, routine: Routine, position: int, renamed: dict[str
     renamed[name] = f"{name}->base"
     if "by_address" in routine.options or routine.name.endswith("_end"):
         return ""
-    if "collective" in routine.options or not outlives_call(routine):
+    if "collective" in routine.options or not routine.keeps_buffers:
         steps.before.append(f"void *{name}_ = section_borrow({name});")
         renamed[name] = f"{name}_"
-        request = "outcome ? NULL : request" if outlives_call(routine) else "NULL"
+        request = "outcome ? NULL : request" if routine.keeps_buffers else "NULL"
         steps.after.append(f"section_return({name}, {name}_, {written}, {request});")
         return ""
     if len(rest) < 2 or rest[0].form is not Form.NUMBER or rest[1].c_type != "MPI_Datatype":
@@ -143,6 +159,18 @@ def descriptor_function(routine: Routine, name: str, plain_name: str) -> str:
     return function(routine, name, "Section", lines)
 
 
+def interoperable_function(routine: Routine, specific: str) -> str:
+    """It calls the specific routine by its symbol, which a profiling wrapper may have taken."""
+    buffers = [dummy.name for dummy in routine.dummies if dummy.form is Form.BUFFER]
+    passed = [
+        f"section_from_interoperable({dummy.name}, &{dummy.name}_)" if dummy.name in buffers else dummy.name
+        for dummy in routine.dummies
+    ]
+    lines = [*(f"Section {name}_;" for name in buffers), f"{specific.lower()}_({', '.join(passed)}, ierror);"]
+    head = prototype(routine, interoperable_label(specific), "const InteroperableSection")
+    return f"EXPORTED {head};\n{head}{body(lines)}"
+
+
 def glue_of(routine: Routine) -> str:
     plain = f"glue_{routine.name}_{routine.options.get('only', 'all')}"
     front = f"{plain}_sections" if routine.has_buffer else plain
@@ -152,6 +180,8 @@ def glue_of(routine: Routine) -> str:
     if routine.in_f08:
         text += descriptor_function(routine, front, plain) if routine.has_buffer else ""
         text += f"FORTRAN_ROUTINE({routine.f08_name.lower()}, {front})\n"
+        if routine.keeps_buffers:
+            text += "".join(interoperable_function(routine, prefix + routine.f08_name) for prefix in ("", "P"))
     return text
 
 

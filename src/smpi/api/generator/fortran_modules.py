@@ -5,7 +5,7 @@ import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
 
-from fortran_routines import HANDLES, NUMBERS, Dummy, Form, Routine
+from fortran_routines import HANDLES, NUMBERS, Dummy, Form, Routine, interoperable_label
 from table import Direction
 
 NOTICE = "! Generated from the table of MPI calls.\n"
@@ -111,10 +111,11 @@ def declare(dummy: Dummy, f08: bool) -> list[str]:
     return [f"{fortran_type}{attributes} :: {name}{f'({shape})' if shape else ''}"]
 
 
-def interface_body(routine: Routine, name: str, f08: bool) -> str:
+def interface_body(routine: Routine, name: str, f08: bool, bound: bool) -> str:
     names = [dummy.name for dummy in routine.dummies] + ["ierror"] * routine.has_ierror
     unit = "function" if routine.returns else "subroutine"
-    lines = [" &\n    ".join(textwrap.wrap(f"{unit} {name}({', '.join(names)})", 100)), "import"]
+    binding = f" bind(C, name='{interoperable_label(name)}')" if bound else ""
+    lines = [" &\n    ".join(textwrap.wrap(f"{unit} {name}({', '.join(names)}){binding}", 100)), "import"]
     # Scalars come first, because shapes depend on them.
     for dummy in sorted(routine.dummies, key=lambda dummy: bool(dummy.shape)):
         lines += declare(dummy, f08)
@@ -128,9 +129,10 @@ def interface_body(routine: Routine, name: str, f08: bool) -> str:
     return "".join(f"  {line}\n" for line in [*lines, f"end {unit}"])
 
 
-def interface(routine: Routine, name: str, f08: bool) -> str:
+def interface(routine: Routine, name: str, f08: bool, bound: bool = False) -> str:
     """The two names cannot share an abstract interface: gfortran 12 then passes some sections with no descriptor."""
-    return f"interface\n{interface_body(routine, name, f08)}{interface_body(routine, f'P{name}', f08)}end interface\n"
+    bodies = "".join(interface_body(routine, prefix + name, f08, bound) for prefix in ("", "P"))
+    return f"interface\n{bodies}end interface\n"
 
 
 def mpi_interfaces(routines: list[Routine]) -> str:
@@ -142,7 +144,7 @@ def types_of(routine: Routine) -> list[str]:
     return ["wide" if dummy.c_type in ("MPI_Aint", "MPI_Count") else dummy.c_type for dummy in routine.dummies]
 
 
-def f08_interfaces(routines: list[Routine]) -> str:
+def f08_interfaces(routines: list[Routine], interoperable: bool) -> str:
     """A large-count form joins the generic name of its small form, unless a call could not tell the two apart."""
     generics: dict[str, list[Routine]] = defaultdict(list)
     for routine in routines:
@@ -152,7 +154,9 @@ def f08_interfaces(routines: list[Routine]) -> str:
             forms.append(routine)
     text = NOTICE
     for generic, forms in generics.items():
-        text += "".join(interface(routine, routine.f08_name, True) for routine in forms)
+        text += "".join(
+            interface(routine, routine.f08_name, True, interoperable and routine.keeps_buffers) for routine in forms
+        )
         for prefix in ("", "P") if forms else ():
             specifics = "".join(f"  procedure {prefix}{routine.f08_name}\n" for routine in forms)
             text += f"interface {prefix}{generic}\n{specifics}end interface\n"

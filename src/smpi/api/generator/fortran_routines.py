@@ -80,6 +80,14 @@ class Routine:
         return any(dummy.form is Form.BUFFER for dummy in self.dummies)
 
     @property
+    def keeps_buffers(self) -> bool:
+        """Whether it has buffers that are still in use when it returns."""
+        lasts = self.name.removesuffix("_c").endswith(("_begin", "_attach")) or any(
+            dummy.c_type in ("MPI_Request", "MPI_Win") for dummy in self.dummies
+        )
+        return lasts and self.has_buffer and "by_address" not in self.options
+
+    @property
     def in_mpif(self) -> bool:
         return not self.name.endswith("_c") and self.options.get("only") != "f08"
 
@@ -90,6 +98,11 @@ class Routine:
     @property
     def f08_name(self) -> str:
         return self.name + ("_f08ts" if self.has_buffer else "_f08")
+
+
+def interoperable_label(name: str) -> str:
+    """The symbol of the BIND(C) routine that stands in front of a specific one of mpi_f08."""
+    return f"sluice_{name.lower()}"
 
 
 def form_of(parameter: Parameter, c_type: str, stars: int) -> Form | None:

@@ -31,7 +31,8 @@ def write_fortran(chapters: list[Chapter], source: Path, build: Path) -> None:
     write(generated / "mpi_constants.inc", fortran_modules.module_constants(constants, f08=False))
     write(generated / "mpi_interfaces.inc", fortran_modules.mpi_interfaces(routines))
     write(generated / "f08_constants.inc", fortran_modules.module_constants(constants, f08=True))
-    write(generated / "f08_interfaces.inc", fortran_modules.f08_interfaces(routines))
+    write(generated / "native/f08_interfaces.inc", fortran_modules.f08_interfaces(routines, interoperable=False))
+    write(generated / "interoperable/f08_interfaces.inc", fortran_modules.f08_interfaces(routines, interoperable=True))
 
 
 def main(source: Path, build: Path) -> None:
