@@ -6,39 +6,38 @@
 #include "process/bulk.h"
 #include "process/console.h"
 #include "process/facet.h"
-#include "process/unchecked.h"
+#include "process/pieces.h"
+#include "process/written.h"
 
 #include <errno.h>
-
-#if __has_include(<valgrind/valgrind.h>)
-#include <valgrind/valgrind.h>
-#else
-#define RUNNING_ON_VALGRIND false
-#endif
-
-void __asan_init(void) __attribute__((weak));
+#include <unistd.h>
 
 /* A stretch of variables. A saved copy keeps the alignment of the original, so that it can be computed on.
- * For a bulk, the copy holds only the address of the process's area. */
+ * For a bulk, the copy holds only the address of the process's area, and `pieces` only says where it lies. */
 typedef struct {
-  char *start;
-  size_t bytes, offset;
+  Pieces pieces;
+  size_t offset;
   Bulk *bulk;
-  uint64_t pristine; /* a bit for each piece that has its initial values in every process, and need not be copied */
 } Range;
 
 enum { ALIGNMENT = 16, MAPPINGS_FOR_BULKS = 40000, MAPPINGS_FOR_AREA = 2 };
-enum { PIECE_BYTES = BULK_LEAST_BYTES / 64 };
+/* To ask the kernel what has been written takes as long as to compare this much. It starts to watch after so many
+ * swaps, and anew at each fourfold count: by then libraries have written their pages and left them as they were. */
+enum { LEAST_BYTES_WATCHED = 48 << 10, SWAPS_BEFORE_WATCHING = 64 };
 
 Globals *globals_in_place;
 struct GlobalsSpan globals_spans[2];
 
 static VECTOR(Range) ranges; /* by address */
 static size_t copy_bytes;
+static bool any_watched;
 static char *initial;
 static size_t mappings_left = MAPPINGS_FOR_BULKS, mappings_for_bulk; /* the latter is 0 until there is a plan */
 
-static uintptr_t range_end(size_t index) { return (uintptr_t)ranges.items[index].start + ranges.items[index].bytes; }
+static uintptr_t range_end(size_t index)
+{
+  return (uintptr_t)ranges.items[index].pieces.start + ranges.items[index].pieces.bytes;
+}
 
 /* The first range that ends after the address. */
 static size_t range_after(uintptr_t address)
@@ -60,72 +59,41 @@ static void find_spans(void)
   size_t split = 0;
   uintptr_t widest = 0;
   for (size_t i = 1; i < ranges.count; i++) {
-    uintptr_t gap = (uintptr_t)ranges.items[i].start - range_end(i - 1);
+    uintptr_t gap = (uintptr_t)ranges.items[i].pieces.start - range_end(i - 1);
     if (gap > widest) {
       widest = gap;
       split = i;
     }
   }
   if (split)
-    globals_spans[0] = (struct GlobalsSpan){(uintptr_t)ranges.items[0].start, range_end(split - 1)};
-  globals_spans[1] = (struct GlobalsSpan){(uintptr_t)ranges.items[split].start, range_end(ranges.count - 1)};
+    globals_spans[0] = (struct GlobalsSpan){(uintptr_t)ranges.items[0].pieces.start, range_end(split - 1)};
+  globals_spans[1] = (struct GlobalsSpan){(uintptr_t)ranges.items[split].pieces.start, range_end(ranges.count - 1)};
 }
 
 static void offer_mappings(Bulk *bulk)
 {
   if (mappings_for_bulk && mappings_for_bulk <= mappings_left) {
     mappings_left -= mappings_for_bulk;
-    bulk_prefer_moving(bulk);
+    bulk_allow_moving(bulk);
   }
 }
 
 static char **area_in(char *copy, const Range *range) { return (char **)(void *)(copy + range->offset); }
 
-/* Most of a library's data never changes. Checkers of memory would object to the comparisons that show it. */
-static uint64_t all_pieces(size_t bytes)
+static void add_range(char *start, size_t bytes, bool from_file)
 {
-  return bytes <= PIECE_BYTES || __asan_init || RUNNING_ON_VALGRIND ? 0
-                                                                    : UINT64_MAX >> (63 - (bytes - 1) / PIECE_BYTES);
-}
-
-static size_t piece_bytes(const Range *range, size_t at) { return LESSER(PIECE_BYTES, range->bytes - at); }
-
-static void find_changed_pieces(Range *range)
-{
-  for (uint64_t left = range->pristine; left; left &= left - 1) {
-    size_t at = (size_t)__builtin_ctzll(left) * PIECE_BYTES;
-    if (memcmp(range->start + at, initial + range->offset + at, piece_bytes(range, at)) != 0)
-      range->pristine &= ~(left & -left);
-  }
-}
-
-static __attribute__((noinline)) void copy_changed_pieces(const Range *range, char *to, const char *from)
-{
-  for (size_t at = 0; at < range->bytes; at += PIECE_BYTES)
-    if (!(range->pristine >> at / PIECE_BYTES & 1))
-      copy_unchecked(to + at, from + at, piece_bytes(range, at));
-}
-
-static inline void copy_range(const Range *range, char *to, const char *from)
-{
-  if (UNLIKELY(range->pristine))
-    copy_changed_pieces(range, to, from);
-  else
-    copy_unchecked(to, from, range->bytes);
-}
-
-void globals_add(char *start, size_t bytes, size_t file_bytes)
-{
-  Range range = {start, bytes, .bulk = bytes >= BULK_LEAST_BYTES ? bulk_create(start, bytes, file_bytes) : NULL};
+  Range range = {.pieces = {.start = start, .bytes = bytes},
+                 .bulk = bytes > PIECES_MOST_BYTES ? bulk_create(start, bytes, from_file) : NULL};
   range.offset = copy_bytes + ((range.bulk ? 0 : (uintptr_t)start) - copy_bytes) % ALIGNMENT;
   copy_bytes = range.offset + (range.bulk ? sizeof(char *) : bytes);
   initial = xrealloc(initial, copy_bytes, 1);
   if (range.bulk) {
     *area_in(initial, &range) = NULL;
     offer_mappings(range.bulk);
+    any_watched = true;
   } else {
     copy_unchecked(initial + range.offset, start, bytes);
-    range.pristine = all_pieces(bytes);
+    range.pieces = pieces_create(start, bytes);
   }
   size_t index = range_after((uintptr_t)start);
   VECTOR_PUSH(ranges, range);
@@ -134,21 +102,33 @@ void globals_add(char *start, size_t bytes, size_t file_bytes)
   find_spans();
 }
 
+/* The kernel moves a single mapping only, and the file's part is one of its own. */
+void globals_add(char *start, size_t bytes, size_t file_bytes)
+{
+  size_t first = file_bytes + -((uintptr_t)start + file_bytes) % (size_t)getpagesize();
+  if (bytes <= PIECES_MOST_BYTES || first == 0 || first >= bytes) {
+    add_range(start, bytes, first > 0);
+  } else {
+    add_range(start, first, true);
+    add_range(start + first, bytes - first, false);
+  }
+}
+
 void globals_keep(const void *variable, size_t bytes)
 {
   size_t index = range_after((uintptr_t)variable);
-  if (index == ranges.count || (uintptr_t)variable < (uintptr_t)ranges.items[index].start)
+  if (index == ranges.count || (uintptr_t)variable < (uintptr_t)ranges.items[index].pieces.start)
     return;
   const Range *range = &ranges.items[index];
   if (range->bulk)
     bulk_keep(range->bulk, variable, bytes);
   else
-    memcpy(initial + range->offset + ((const char *)variable - range->start), variable, bytes);
+    memcpy(initial + range->offset + ((const char *)variable - range->pieces.start), variable, bytes);
 }
 
 static int largest_first(const void *a, const void *b)
 {
-  size_t left = ((const Range *)a)->bytes, right = ((const Range *)b)->bytes;
+  size_t left = ((const Range *)a)->pieces.bytes, right = ((const Range *)b)->pieces.bytes;
   return (left < right) - (left > right);
 }
 
@@ -194,20 +174,62 @@ static inline char *whole_copy(Globals *globals)
   return globals->saved;
 }
 
+static __attribute__((noinline)) void find_written(void)
+{
+  if (!written_begin())
+    return;
+  any_watched = false;
+  VECTOR_FOR_EACH (range, ranges) {
+    if (range->bulk)
+      bulk_find_written(range->bulk);
+    else
+      pieces_find_written(&range->pieces);
+    any_watched |= range->bulk ? bulk_is_watched(range->bulk) : range->pieces.watched != 0;
+  }
+  written_end();
+}
+
+/* Finds what the process in place is the first to have changed. */
+static void find_changes(void)
+{
+  if (UNLIKELY(any_watched))
+    find_written();
+  VECTOR_FOR_EACH (range, ranges)
+    if (UNLIKELY(range->pieces.pristine))
+      pieces_find_changed(&range->pieces, initial + range->offset);
+}
+
+static COLD void watch_pristine_pieces(void)
+{
+  size_t bytes = 0;
+  VECTOR_FOR_EACH (range, ranges)
+    bytes += range->bulk ? 0 : pieces_compared_bytes(&range->pieces);
+  if (!any_watched && bytes < LEAST_BYTES_WATCHED)
+    return;
+  any_watched = true;
+  VECTOR_FOR_EACH (range, ranges)
+    if (!range->bulk)
+      pieces_watch(&range->pieces);
+}
+
 static void swap_out(Globals *leaving)
 {
+  static uint64_t swaps, next_watch = SWAPS_BEFORE_WATCHING;
   leaving->saved_errno = errno;
   console_collect();
   if (leaving->facets)
     facets_leave(leaving);
+  find_changes();
+  if (UNLIKELY(++swaps == next_watch)) {
+    watch_pristine_pieces();
+    next_watch *= 4;
+  }
   char *copy = whole_copy(leaving);
   VECTOR_FOR_EACH (range, ranges) {
-    if (UNLIKELY(range->bulk)) {
+    if (UNLIKELY(range->bulk))
       bulk_save(range->bulk, *area_in(copy, range));
-    } else {
-      find_changed_pieces(range);
-      copy_range(range, copy + range->offset, range->start);
-    }
+    else
+      pieces_copy(&range->pieces, copy + range->offset, range->pieces.start);
   }
 }
 
@@ -220,7 +242,7 @@ void globals_swap_in(Globals *globals)
     if (UNLIKELY(range->bulk))
       bulk_restore(range->bulk, *area_in(copy, range));
     else
-      copy_range(range, range->start, copy + range->offset);
+      pieces_copy(&range->pieces, range->pieces.start, copy + range->offset);
   }
   globals_in_place = globals;
   if (globals->facets)
@@ -232,8 +254,7 @@ void globals_destroy(Globals *globals)
 {
   if (globals_in_place == globals) {
     globals_in_place = NULL;
-    VECTOR_FOR_EACH (range, ranges)
-      find_changed_pieces(range);
+    find_changes();
   }
   if (!globals->saved)
     return;
@@ -252,14 +273,16 @@ char *globals_locate_slowly(const Globals *owner, const void *address, size_t *b
   if (index == ranges.count)
     return (char *)address;
   Range *range = &ranges.items[index];
-  if (at < (uintptr_t)range->start) {
-    *bytes = LESSER(*bytes, (uintptr_t)range->start - at);
+  if (at < (uintptr_t)range->pieces.start) {
+    *bytes = LESSER(*bytes, (uintptr_t)range->pieces.start - at);
     return (char *)address;
   }
   *bytes = LESSER(*bytes, range_end(index) - at);
-  size_t from = at - (uintptr_t)range->start;
-  for (size_t piece = from / PIECE_BYTES; range->pristine && piece * PIECE_BYTES < from + *bytes; piece++)
-    range->pristine &= ~((uint64_t)1 << piece); /* the caller may write there */
-  char *copy = range->bulk ? *area_in(owner->saved, range) : owner->saved + range->offset;
-  return copy + from;
+  size_t from = at - (uintptr_t)range->pieces.start;
+  if (range->bulk) { /* the caller may write there */
+    bulk_expect_change(range->bulk, from, *bytes);
+    return *area_in(owner->saved, range) + from;
+  }
+  pieces_expect_change(&range->pieces, from, *bytes);
+  return owner->saved + range->offset + from;
 }
