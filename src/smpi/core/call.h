@@ -43,6 +43,10 @@ Rank *call_admit(const CallInfo *info, const void *site) COLD;
 /* Ends the run unless the call is one that a rank's other threads may make. */
 void call_admit_thread(const CallInfo *info) COLD;
 
+/* Observers want calls at their times. But without measured bursts a rank is only nanoseconds ahead, and to wait would
+ * change the order of ranks that are due at the same instant, and so the prediction. */
+static inline bool call_is_followed(void) { return observed && settings.simulate_computation; }
+
 /* Returns whether other ranks may have run, so that the caller has to see to call_reclaim(). */
 static inline bool call_enter_with(Call *call, const CallInfo *info, const void *site, const int64_t *arguments)
 {
@@ -58,7 +62,7 @@ static inline bool call_enter_with(Call *call, const CallInfo *info, const void 
   *call = (Call){.info = info, .site = site, .arguments = arguments, .outer = rank->call, .rank = rank, .user = user};
   bool pending = compute_is_pending();
   if (pending)
-    call->timing = info->local && !observed ? compute_pause_locally() : compute_pause();
+    call->timing = info->local && !call_is_followed() ? compute_pause_locally() : compute_pause();
   rank->call = call;
   OBSERVE(call_entered, call);
   return pending;
@@ -75,7 +79,8 @@ static inline void call_leave(Call *call)
   if (UNLIKELY(call->user & USER_IS_SECONDARY))
     return;
   if (UNLIKELY(observed)) {
-    compute_catch_up();
+    if (call_is_followed())
+      compute_catch_up();
     observers_call_left(call);
   }
   call->rank->call = call->outer;
