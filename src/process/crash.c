@@ -6,12 +6,13 @@
 #include "process/process.h"
 #include "process/symbols.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <ucontext.h>
 
-enum { SIGNAL_STACK_BYTES = 256 << 10, MOST_FRAMES = 100, MOST_LINES = 16 };
+enum { SIGNAL_STACK_BYTES = 256 << 10, NEAR_NULL_BYTES = 64 << 10, MOST_FRAMES = 100, MOST_LINES = 16 };
 
 void (*crash_details)(void);
 
@@ -64,6 +65,7 @@ void crash_end(int signal)
 /* A second fault, in a report on memory that the program has wrecked, ends the run at once with the same signal. */
 static void report(int signal, siginfo_t *information, void *context)
 {
+  bool short_of_memory = errno == ENOMEM;
   const Process *process = process_current();
   if (!process || process_is_forked) {
     raise(signal);
@@ -78,6 +80,10 @@ static void report(int signal, siginfo_t *information, void *context)
            (uintptr_t)information->si_addr);
   else
     inform("error: rank %d crashed at %.9g s: %s", process->id, clock_now, strsignal(signal));
+  if (short_of_memory &&
+      (signal == SIGABRT || (signal == SIGSEGV && (uintptr_t)information->si_addr < NEAR_NULL_BYTES)))
+    inform("  an allocation had failed for lack of memory; try fewer ranks, or share large buffers with "
+           "--cfg=smpi/auto-shared-malloc-thresh:BYTES");
   if (crash_details)
     crash_details();
   crash_print_backtrace(context);

@@ -1,9 +1,8 @@
-/* Time-independent traces: what each rank did, with no times. docs/tracing.md gives the format. */
+/* Time-independent traces: what each rank did, with no times. record/ writes them, replay/ plays them, and
+ * docs/tracing.md gives the format. */
 #pragma once
 
 #include "smpi/colls/coll.h"
-
-enum { TRACE_FORMAT_TIMED, TRACE_FORMAT_INDEPENDENT }; /* the options of tracing/smpi/format */
 
 /* SimGrid's constants. */
 enum { TRACED_UNDEFINED = -333, TRACED_ANY_TAG = -444, TRACED_ANY_SOURCE = -555, TRACED_NOBODY = -666 };
@@ -18,6 +17,22 @@ typedef struct {
   const char *name, *fields;
 } TracedCollective;
 
-extern const TracedCollective traced_collectives[COLLECTIVE_COUNT];
-
-void independent_record(const char *path);
+static const TracedCollective traced_collectives[COLLECTIVE_COUNT] = {
+    [COLLECTIVE_allgather] = {"allgather", "nmtu"},
+    [COLLECTIVE_allgatherv] = {"allgatherv", "iotu"},
+    [COLLECTIVE_allreduce] = {"allreduce", "nft"},
+    [COLLECTIVE_alltoall] = {"alltoall", "nmtu"},
+    [COLLECTIVE_alltoallv] = {"alltoallv", "SRtu"},
+    [COLLECTIVE_alltoallw] = {"alltoallw", "SRtu"},
+    [COLLECTIVE_barrier] = {"barrier", ""},
+    [COLLECTIVE_bcast] = {"bcast", "nrt"},
+    [COLLECTIVE_exscan] = {"exscan", "nft"},
+    [COLLECTIVE_gather] = {"gather", "nmrtu"},
+    [COLLECTIVE_gatherv] = {"gatherv", "iortu"},
+    [COLLECTIVE_reduce] = {"reduce", "nfrt"},
+    [COLLECTIVE_reduce_scatter] = {"reducescatter", "sft"},
+    [COLLECTIVE_reduce_scatter_block] = {"reducescatterblock", "nft"},
+    [COLLECTIVE_scan] = {"scan", "nft"},
+    [COLLECTIVE_scatter] = {"scatter", "nmrtu"},
+    [COLLECTIVE_scatterv] = {"scatterv", "sjrtu"},
+};

@@ -18,7 +18,7 @@ static void put(Record record)
   output_advance(output, mempcpy(output->cursor, &record, sizeof record));
 }
 
-static void put_text(RecordKind kind, const char *text)
+static void put_words(RecordKind kind, const char *text)
 {
   put((Record){.kind = kind, .bytes = strlen(text)});
   output_write(output, text, strlen(text));
@@ -38,17 +38,17 @@ static void open_trace(const char *path, const char *comment)
   writing = true;
   at_termination(abandon);
   output = output_to_socket(path, writer.socket);
-  put_text(RECORD_COMMENT, comment);
+  put_words(RECORD_COMMENT, comment);
 }
 
 static void add_rank(int rank, HostId host, const char *host_name)
 {
   (void)rank;
   (void)host;
-  put_text(RECORD_RANK, host_name);
+  put_words(RECORD_RANK, host_name);
 }
 
-static void add_region(const Region *region) { put_text(RECORD_REGION, region->name); }
+static void add_region(const Region *region) { put_words(RECORD_REGION, region->name); }
 
 static void enter(int rank, const Region *region)
 {

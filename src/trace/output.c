@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "process/process.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -120,29 +121,39 @@ void output_print(Output *output, const char *format, ...)
   free(text);
 }
 
-static inline void put_digits(char *at, uint64_t number, int digits)
+enum { GROUP_DIGITS = 8, GROUP = 100000000 };
+
+/* The eight digits of a number below GROUP, one in each byte with the first in the lowest. Each step halves all the
+ * fields at once, dividing by multiplication. */
+static inline uint64_t spread_digits(uint64_t number)
 {
-  while (digits--) {
-    at[digits] = (char)('0' + number % 10);
-    number /= 10;
-  }
+  uint64_t fours = number / 10000 | number % 10000 << 32;
+  uint64_t high = fours * 10486 >> 20 & 0x7f0000007f, twos = high | (fours - 100 * high) << 16;
+  high = twos * 103 >> 10 & 0xf000f000f000f;
+  return high | (twos - 10 * high) << 8;
 }
 
-char *put_number(char *at, uint64_t number)
+static inline char *put_digits(char *at, uint64_t digits, int skipped)
 {
-  int digits = 1;
-  for (uint64_t bound = 10; digits < 20 && number >= bound; bound *= 10)
-    digits++;
-  put_digits(at, number, digits);
-  return at + digits;
+  digits = htole64((digits | 0x3030303030303030) >> 8 * skipped);
+  return put_bytes(at, &digits, sizeof digits) - skipped;
+}
+
+char *put_long_number(char *at, uint64_t number)
+{
+  if (number >= GROUP)
+    return put_digits(put_number(at, number / GROUP), spread_digits(number % GROUP), 0);
+  uint64_t digits = spread_digits(number);
+  return put_digits(at, digits, __builtin_ctzl(digits) / 8);
 }
 
 char *put_decimal(char *at, uint64_t units, int decimals)
 {
-  char fraction[20];
-  for (int i = decimals; i-- > 0; units /= 10)
-    fraction[i] = (char)('0' + units % 10);
-  at = put_number(at, units);
+  char padded[4 * GROUP_DIGITS + 2 * GROUP_DIGITS], *end = put_number(PUT(padded, "0000000000000000"), units);
+  char *point = end - decimals, *start = LESSER(padded + 2 * GROUP_DIGITS, point - 1);
+  memcpy(at, start, 3 * GROUP_DIGITS);
+  at += point - start;
   *at = '.';
-  return mempcpy(at + 1, fraction, (size_t)decimals);
+  memcpy(at + 1, point, 2 * GROUP_DIGITS);
+  return at + 1 + decimals;
 }

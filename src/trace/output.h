@@ -38,8 +38,22 @@ static inline void output_advance(Output *output, char *end)
     output_flush(output);
 }
 
-/* These return the end of what they have put. */
-#define PUT(at, literal) ((char *)mempcpy(at, literal, sizeof(literal) - 1))
-char *put_number(char *at, uint64_t number);
-/* `units` x 10^-decimals. */
+/* These return the end of what they have put, and may scribble on a few bytes beyond it. */
+
+static inline char *put_bytes(char *at, const void *data, size_t bytes)
+{
+  return (char *)memcpy(at, data, bytes) + bytes;
+}
+static inline char *put_text(char *at, const char *text) { return put_bytes(at, text, strlen(text)); }
+#define PUT(at, literal) put_bytes(at, literal, sizeof(literal) - 1)
+
+char *put_long_number(char *at, uint64_t number);
+
+static inline char *put_number(char *at, uint64_t number)
+{
+  *at = (char)('0' + number);
+  return number < 10 ? at + 1 : put_long_number(at, number);
+}
+
+/* `units` x 10^-decimals, with 1 to 16 of those. */
 char *put_decimal(char *at, uint64_t units, int decimals);

@@ -1,4 +1,5 @@
 /* Turns what observers hear into the events of a trace, in the format that the file's extension names. */
+#include "trace/recorder.h"
 #include "smpi/colls/registry.h"
 #include "smpi/colls/run.h"
 #include "smpi/core/call.h"
@@ -7,7 +8,6 @@
 #include "smpi/p2p/message.h"
 #include "trace/flows.h"
 #include "trace/format.h"
-#include "trace/independent.h"
 
 #include <errno.h>
 #include <math.h>
@@ -178,11 +178,7 @@ static char *read_comment(void)
 
 AT_MILESTONE(MILESTONE_START, start)
 {
-  if (settings.trace_format == TRACE_FORMAT_INDEPENDENT) {
-    independent_record(*settings.trace_file ? settings.trace_file : "smpi_simgrid.txt");
-    return;
-  }
-  if (!settings.tracing && !*settings.trace_file)
+  if (settings.trace_format == TRACE_FORMAT_INDEPENDENT || (!settings.tracing && !*settings.trace_file))
     return;
   const char *path = *settings.trace_file ? settings.trace_file : "smpi_simgrid.trace";
   char *comment = read_comment();

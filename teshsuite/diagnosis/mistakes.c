@@ -180,6 +180,11 @@ static void chatter(void)
     MPI_Barrier(WORLD);
 }
 
+static volatile char *volatile hoard;
+
+#line 340
+static __attribute__((noinline)) void greed(void) { *(hoard = malloc((size_t)rank << 50 | 1)) = 1; }
+
 #define RUN_IF_NAMED(function)         \
   if (strcmp(argv[1], #function) == 0) \
   run = function
@@ -215,6 +220,7 @@ int main(int argc, char **argv)
   RUN_IF_NAMED(interrupt);
   RUN_IF_NAMED(spin);
   RUN_IF_NAMED(chatter);
+  RUN_IF_NAMED(greed);
 #line 400
   run();
   MPI_Finalize();

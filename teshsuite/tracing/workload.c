@@ -99,16 +99,25 @@ static void beyond(void)
   MPI_Comm_free(&copy);
 }
 
+static char *program;
+
+static void spawning(void)
+{
+  MPI_Comm children;
+  MPI_Comm_spawn(program, (char *[]){"stencil", NULL}, 1, MPI_INFO_NULL, 0, WORLD, &children, MPI_ERRCODES_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &size);
+  program = argv[0];
   size_t room = strcmp(argv[1], "stencil") == 0 ? 1000 : 2 * COUNT;
   in = calloc(room, sizeof *in);
   out = calloc(room, sizeof *out);
-  const char *names[] = {"lopsided", "stuck", "stencil", "common", "beyond"};
-  void (*const programs[])(void) = {lopsided, stuck, stencil, common, beyond};
+  const char *names[] = {"lopsided", "stuck", "stencil", "common", "beyond", "spawning"};
+  void (*const programs[])(void) = {lopsided, stuck, stencil, common, beyond, spawning};
   for (size_t i = 0; i < sizeof names / sizeof *names; i++)
     if (strcmp(argv[1], names[i]) == 0)
       programs[i]();

@@ -8,6 +8,7 @@
 #include "smpi/environment/simulation.h"
 #include "smpirun/options.h"
 #include "smpirun/program.h"
+#include "trace/replay/script.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -67,6 +68,8 @@ int main(int argc, char **argv)
   diag_program = "smpirun";
   simulation_prepare();
   Options options = options_parse(argv + 1);
+  if (*settings.replay && !options.rank_count)
+    options.rank_count = script_count_ranks(settings.replay);
   Job job = gallery_plan_job(options.platform, options.hostfile, options.rank_count);
   job.quiet = options.quiet;
   if (options.map)

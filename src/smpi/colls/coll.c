@@ -60,6 +60,8 @@ Buffer coll_scratch(Coll *c, Buffer like)
   void *memory;
   Buffer buffer = buffer_allocate(buffer_count(like), like.type, &memory);
   coll_own(c, memory);
+  if (like.type->hollow) /* an address of its own tells it from other buffers */
+    buffer.base = (char *)c->scratch;
   if (UNLIKELY(c->work))
     work_note_scratch(c->work, &buffer);
   return buffer;

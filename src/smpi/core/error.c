@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+unsigned errors_described;
+
 static char description[MPI_MAX_ERROR_STRING];
 static ErrorRelation relations[2];
 static size_t relation_count;
@@ -14,6 +16,7 @@ void error_describe(const char *format, ...)
   vsnprintf(description, sizeof description, format, arguments);
   va_end(arguments);
   relation_count = 0;
+  errors_described++;
 }
 
 const char *error_description(void) { return description; }

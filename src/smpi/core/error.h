@@ -5,6 +5,8 @@
 
 #include <mpi_types.h>
 
+extern unsigned errors_described; /* by all ranks so far */
+
 void error_describe(const char *format, ...) PRINTF_LIKE(1, 2) COLD;
 /* The latest description. */
 const char *error_description(void);

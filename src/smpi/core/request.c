@@ -11,6 +11,7 @@ MPI_Request request_publish(Request *request)
   request->site = call_site(request->owner->call);
   if (request->comm)
     comm_retain(request->comm);
+  OBSERVE(request_published, request);
   return request->object.handle;
 }
 

@@ -26,6 +26,15 @@ bool call_find_argument(const Call *call, ArgumentForm form, int64_t *value)
   return false;
 }
 
+int call_read_handle(const Call *call, ArgumentForm form)
+{
+  int64_t address;
+  int handle = 0;
+  if (call_find_argument(call, form, &address) && address)
+    buffer_pack(rank_globals(call->rank), buffer_of_bytes((const void *)address, sizeof handle), &handle);
+  return handle;
+}
+
 static const Comm *find_comm(const Rank *rank, MPI_Comm handle)
 {
   return handle == MPI_COMM_WORLD  ? rank->world

@@ -29,6 +29,8 @@ typedef struct {
 Argument call_argument(const Call *call, int index);
 /* The first of that form. False when it has none. */
 bool call_find_argument(const Call *call, ArgumentForm form, int64_t *value);
+/* The handle that the first argument of such a form points at, or 0. */
+int call_read_handle(const Call *call, ArgumentForm form);
 /* Its first communicator, or NULL. */
 const Comm *call_comm(const Call *call);
 

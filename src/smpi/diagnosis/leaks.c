@@ -32,8 +32,6 @@ static const char *const nouns[16] = {[OBJECT_COMM] = "communicator",        [OB
                                       [OBJECT_INFO] = "info object",         [OBJECT_WIN] = "window",
                                       [OBJECT_SESSION] = "session"};
 
-static ObjectKind kind_of(int handle) { return (ObjectKind)((unsigned)handle >> OBJECT_INDEX_BITS & 15); }
-
 static uint64_t key_of(const Call *call, int handle)
 {
   return (uint64_t)call->rank->process.id << 32 | (unsigned)handle;
@@ -41,13 +39,9 @@ static uint64_t key_of(const Call *call, int handle)
 
 static bool find_handle(const Call *call, ArgumentForm form, int *handle)
 {
-  int64_t address;
-  if (!call_find_argument(call, form, &address) || !address)
-    return false;
-  Buffer buffer = buffer_of_bytes((const void *)address, sizeof *handle);
-  buffer_pack(rank_globals(call->rank), buffer, handle);
-  const Object *object = object_find(*handle, kind_of(*handle));
-  return object && object->references > 0 && nouns[kind_of(*handle)];
+  *handle = call_read_handle(call, form);
+  const Object *object = object_find(*handle, object_kind(*handle));
+  return object && object->references > 0 && nouns[object_kind(*handle)];
 }
 
 static void note_creation(const Call *call)
@@ -91,7 +85,7 @@ static void find_leaks(void)
 {
   VECTOR_FOR_EACH (slot, holds.slots)
     for (const Hold *hold = (const Hold *)(uintptr_t)slot->value; hold; hold = hold->older)
-      add_leak((int)(slot->key >> 32), nouns[kind_of((int)slot->key)], hold->call, hold->site);
+      add_leak((int)(slot->key >> 32), nouns[object_kind((int)slot->key)], hold->call, hold->site);
   VECTOR_FOR_EACH (object, object_table) {
     const Request *request = *object ? object_find((*object)->handle, OBJECT_REQUEST) : NULL;
     if (request && !request->orphan)

@@ -227,6 +227,7 @@ int mpi_start(MPI_Request *request)
   before_change(started);
   started->state = REQUEST_PENDING;
   started->status = status_empty();
+  OBSERVE(request_started, started);
   int error = started->class->start(started);
   if (error)
     started->state = REQUEST_INACTIVE;

@@ -1,14 +1,20 @@
+/* Collective actions, in their three forms. */
 #include "smpi/entries/collectives.h"
-#include "process/compute.h"
-#include "trace/independent.h"
+#include "smpi/colls/registry.h"
+#include "smpi/colls/run.h"
+#include "smpi/core/call.h"
+#include "smpi/entries/neighborhoods.h"
+#include "smpi/entries/operations.h"
+#include "smpi/topology/shape.h"
 #include "trace/replay/player.h"
 
 #include <assert.h>
-#include <strings.h>
+
+typedef enum { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT } Form;
 
 typedef struct {
   MPI_Count count;
-  MPI_Datatype type;
+  int64_t size; /* of an element */
   MPI_Count *counts;
   MPI_Aint *displacements;
 } Side;
@@ -17,109 +23,229 @@ typedef struct {
   Side send, receive;
   int root;
   double flops;
+  MPI_Datatype *types; /* all bytes */
   void *memory;
 } Fields;
 
-static size_t read_counts(const Line *line, size_t index, int size, Side *side)
+static Fields with_tables(int length)
+{
+  size_t count = (size_t)length;
+  MPI_Count *tables = xcalloc(5 * count + 1, sizeof *tables);
+  return (Fields){.send = {.size = 1, .counts = tables, .displacements = tables + count},
+                  .receive = {.size = 1, .counts = tables + 2 * count, .displacements = tables + 3 * count},
+                  .types = (MPI_Datatype *)(tables + 4 * count),
+                  .memory = tables};
+}
+
+/* They are `step` words apart. Returns the index that follows them. */
+static size_t read_counts(const Line *line, size_t index, size_t step, int length, Side *side)
 {
   assert(side->counts && side->displacements);
   MPI_Aint total = 0;
-  for (int rank = 0; rank < size; rank++) {
-    side->displacements[rank] = total;
-    total += side->counts[rank] = line_whole(line, index++, 0, MOST_COUNT / size);
+  for (int i = 0; i < length; i++, index += step) {
+    side->displacements[i] = total;
+    total += side->counts[i] = line_whole(line, index, 0, MOST_COUNT / length);
   }
   return index;
 }
 
-static Fields read_fields(const Player *player, const Line *line, const char *letters)
+static int read_root(const Comm *comm, const Line *line, size_t index)
 {
-  int size = player->comm_size;
-  Fields fields = {0};
-  if (strpbrk(letters, "soSR")) {
-    MPI_Count *tables = fields.memory = xcalloc(4 * (size_t)size, sizeof *tables);
-    fields.send = (Side){.counts = tables, .displacements = tables + size};
-    fields.receive = (Side){.counts = tables + 2 * size, .displacements = tables + 3 * size};
-  }
+  return index < line->count ? (int)line_whole(line, index, comm_is_inter(comm) ? MPI_ROOT : 0, comm->peers->size - 1)
+                             : 0;
+}
+
+/* With element=, the counts are of bytes. */
+static void count_in_elements(Side *side, int64_t size, int length)
+{
+  side->size = size;
+  side->count /= size;
+  for (int i = 0; side->counts && i < length; i++)
+    side->counts[i] /= size;
+}
+
+static Fields read_fields(const Player *player, const Line *line, Collective collective)
+{
+  const Comm *comm = player->manner.comm;
+  const char *letters = traced_collectives[collective].fields;
+  int length = (collective_reduces(collective) ? comm->group : comm->peers)->size;
+  int64_t most = MOST_COUNT / length;
+  Fields fields = strpbrk(letters, "soSR") ? with_tables(length) : (Fields){.send.size = 1, .receive.size = 1};
   /* SimGrid leaves out a receive count of 0. */
   bool no_receive_count = strchr(letters, 'm') && line->count == strlen(letters);
   size_t index = 1;
   for (const char *letter = letters; *letter; letter++) {
     switch (*letter) {
     case 'n':
-    case 'i': fields.send.count = line_whole(line, index++, 0, MOST_COUNT / size); break;
+    case 'i': fields.send.count = line_whole(line, index++, 0, most); break;
     case 'm':
-    case 'j': fields.receive.count = no_receive_count ? 0 : line_whole(line, index++, 0, MOST_COUNT / size); break;
+    case 'j': fields.receive.count = no_receive_count ? 0 : line_whole(line, index++, 0, most); break;
     case 'f': fields.flops = line_real(line, index++); break;
-    case 'r': fields.root = index < line->count ? (int)line_whole(line, index++, 0, size - 1) : 0; break;
+    case 'r': fields.root = read_root(comm, line, index++); break;
     case 's':
-    case 'S': index = read_counts(line, index + (*letter == 'S'), size, &fields.send); break;
+    case 'S': index = read_counts(line, index + (*letter == 'S'), 1, length, &fields.send); break;
     case 'o':
-    case 'R': index = read_counts(line, index + (*letter == 'R'), size, &fields.receive); break;
-    case 't': fields.send.type = player_type(player, line, index++); break;
-    default: fields.receive.type = player_type(player, line, index++);
+    case 'R': index = read_counts(line, index + (*letter == 'R'), 1, length, &fields.receive); break;
+    case 't': fields.send.size = player_type_size(player, line, index++); break;
+    default: fields.receive.size = player_type_size(player, line, index++);
     }
   }
+  if (player->manner.element_bytes) {
+    count_in_elements(&fields.send, player->manner.element_bytes, length);
+    count_in_elements(&fields.receive, player->manner.element_bytes, length);
+  }
+  for (int i = 0; collective == COLLECTIVE_alltoallw && i < length; i++)
+    fields.types[i] = hollow_type(1);
   return fields;
 }
 
-/* Calls MPI_Name_c, or MPI_Iname_c when there is a request. */
-#define LAUNCH(Name, name, ...) \
-  (request ? PMPI_I##name##_c(__VA_ARGS__, comm, request) : PMPI_##Name##_c(__VA_ARGS__, comm))
-
-static int launch(Collective collective, const Fields *f, const Player *player, MPI_Request *request)
+/* Hollow buffers are never reduced. */
+static void never_called(void *in, void *inout, int *count,
+                         MPI_Datatype *type) // NOLINT(readability-non-const-parameter)
 {
-  MPI_Comm comm = player->comm;
-  void *in = SEND_BUFFER, *out = RECEIVE_BUFFER;
+  (void)in, (void)inout, (void)count, (void)type;
+}
+
+static MPI_Op operation_of(const Player *player)
+{
+  static MPI_Op ordered;
+  if (player->manner.ordered && !ordered)
+    PMPI_Op_create(never_called, false, &ordered);
+  return player->manner.ordered ? ordered : MPI_SUM;
+}
+
+/* Calls MPI_Name_c, MPI_Iname_c or MPI_Name_init_c. */
+#define LAUNCH(Name, name, ...)                                              \
+  (form == FORM_BLOCKING      ? PMPI_##Name##_c(__VA_ARGS__, comm)           \
+   : form == FORM_NONBLOCKING ? PMPI_I##name##_c(__VA_ARGS__, comm, request) \
+                              : PMPI_##Name##_init_c(__VA_ARGS__, comm, MPI_INFO_NULL, request))
+
+static int launch(const Player *player, Collective collective, const Fields *f, Form form, MPI_Request *request)
+{
+  const Comm *own = player->manner.comm;
+  MPI_Comm comm = comm_handle(own);
+  MPI_Op op = operation_of(player);
+  bool scatters = collective == COLLECTIVE_scatter || collective == COLLECTIVE_scatterv;
+  void *in = player->manner.in_place && !scatters ? MPI_IN_PLACE : SEND_BUFFER;
+  void *out = player->manner.in_place && scatters ? MPI_IN_PLACE : RECEIVE_BUFFER;
   Side s = f->send, r = f->receive;
   /* The two sides of a block are the same, and a rank may have written down only the one that counts for it. */
-  Side block = (collective == COLLECTIVE_scatter) == (player->comm_rank == f->root) ? s : r;
-  block = block.count ? block : s.count ? s : r;
-  switch (collective) {
-  case COLLECTIVE_barrier: return request ? PMPI_Ibarrier(comm, request) : PMPI_Barrier(comm);
-  case COLLECTIVE_bcast: return LAUNCH(Bcast, bcast, out, s.count, s.type, f->root);
-  case COLLECTIVE_reduce: return LAUNCH(Reduce, reduce, in, out, s.count, s.type, MPI_SUM, f->root);
-  case COLLECTIVE_allreduce: return LAUNCH(Allreduce, allreduce, in, out, s.count, s.type, MPI_SUM);
-  case COLLECTIVE_scan: return LAUNCH(Scan, scan, in, out, s.count, s.type, MPI_SUM);
-  case COLLECTIVE_exscan: return LAUNCH(Exscan, exscan, in, out, s.count, s.type, MPI_SUM);
-  case COLLECTIVE_reduce_scatter: return LAUNCH(Reduce_scatter, reduce_scatter, in, out, s.counts, s.type, MPI_SUM);
-  case COLLECTIVE_reduce_scatter_block:
-    return LAUNCH(Reduce_scatter_block, reduce_scatter_block, in, out, s.count, s.type, MPI_SUM);
-  case COLLECTIVE_gather:
-    return LAUNCH(Gather, gather, in, block.count, block.type, out, block.count, block.type, f->root);
-  case COLLECTIVE_scatter:
-    return LAUNCH(Scatter, scatter, in, block.count, block.type, out, block.count, block.type, f->root);
-  case COLLECTIVE_allgather:
-    return LAUNCH(Allgather, allgather, in, block.count, block.type, out, block.count, block.type);
-  case COLLECTIVE_alltoall:
-    return LAUNCH(Alltoall, alltoall, in, block.count, block.type, out, block.count, block.type);
-  case COLLECTIVE_gatherv:
-    return LAUNCH(Gatherv, gatherv, in, s.count, s.type, out, r.counts, r.displacements, r.type, f->root);
-  case COLLECTIVE_scatterv:
-    return LAUNCH(Scatterv, scatterv, in, s.counts, s.displacements, s.type, out, r.count, r.type, f->root);
-  case COLLECTIVE_allgatherv:
-    return LAUNCH(Allgatherv, allgatherv, in, s.count, s.type, out, r.counts, r.displacements, r.type);
-  default:
-    return LAUNCH(Alltoallv, alltoallv, in, s.counts, s.displacements, s.type, out, r.counts, r.displacements, r.type);
+  if (strchr(traced_collectives[collective].fields, 'm') && !comm_is_inter(own)) {
+    Side block = scatters == (own->rank == f->root) ? s : r;
+    s = r = block.count ? block : s.count ? s : r;
   }
+  MPI_Datatype t = hollow_type(s.size), u = hollow_type(r.size);
+  switch (collective) {
+  case COLLECTIVE_barrier:
+    return form == FORM_BLOCKING      ? PMPI_Barrier(comm)
+           : form == FORM_NONBLOCKING ? PMPI_Ibarrier(comm, request)
+                                      : PMPI_Barrier_init(comm, MPI_INFO_NULL, request);
+  case COLLECTIVE_bcast: return LAUNCH(Bcast, bcast, out, s.count, t, f->root);
+  case COLLECTIVE_reduce: return LAUNCH(Reduce, reduce, in, out, s.count, t, op, f->root);
+  case COLLECTIVE_allreduce: return LAUNCH(Allreduce, allreduce, in, out, s.count, t, op);
+  case COLLECTIVE_scan: return LAUNCH(Scan, scan, in, out, s.count, t, op);
+  case COLLECTIVE_exscan: return LAUNCH(Exscan, exscan, in, out, s.count, t, op);
+  case COLLECTIVE_reduce_scatter: return LAUNCH(Reduce_scatter, reduce_scatter, in, out, s.counts, t, op);
+  case COLLECTIVE_reduce_scatter_block:
+    return LAUNCH(Reduce_scatter_block, reduce_scatter_block, in, out, s.count, t, op);
+  case COLLECTIVE_gather: return LAUNCH(Gather, gather, in, s.count, t, out, r.count, u, f->root);
+  case COLLECTIVE_scatter: return LAUNCH(Scatter, scatter, in, s.count, t, out, r.count, u, f->root);
+  case COLLECTIVE_allgather: return LAUNCH(Allgather, allgather, in, s.count, t, out, r.count, u);
+  case COLLECTIVE_alltoall: return LAUNCH(Alltoall, alltoall, in, s.count, t, out, r.count, u);
+  case COLLECTIVE_gatherv: return LAUNCH(Gatherv, gatherv, in, s.count, t, out, r.counts, r.displacements, u, f->root);
+  case COLLECTIVE_scatterv:
+    return LAUNCH(Scatterv, scatterv, in, s.counts, s.displacements, t, out, r.count, u, f->root);
+  case COLLECTIVE_allgatherv: return LAUNCH(Allgatherv, allgatherv, in, s.count, t, out, r.counts, r.displacements, u);
+  case COLLECTIVE_alltoallv:
+    return LAUNCH(Alltoallv, alltoallv, in, s.counts, s.displacements, t, out, r.counts, r.displacements, u);
+  default:
+    return LAUNCH(Alltoallw, alltoallw, in, s.counts, s.displacements, f->types, out, r.counts, r.displacements,
+                  f->types);
+  }
+}
+
+/* Those that the library makes for its own needs take the first algorithm, whatever the settings. */
+static void launch_internal(const Player *player, const Line *line, Collective collective, const Fields *f,
+                            MPI_Request *request)
+{
+  static const CallInfo info = {.name = "MPI_internal"};
+  bool gathers = collective == COLLECTIVE_gather, scatters = collective == COLLECTIVE_scatter;
+  if (comm_is_inter(player->manner.comm) || !(gathers || scatters || collective == COLLECTIVE_barrier ||
+                                              collective == COLLECTIVE_bcast || collective == COLLECTIVE_allreduce))
+    fatal_at(line_place(line), "this action cannot be internal");
+  Coll c = coll_begin(collective, player->manner.comm, f->root);
+  Datatype *type = datatype_find(hollow_type(f->send.size));
+  MPI_Count count = f->send.count, all = c.rank == c.root ? count * c.size : 0;
+  c.send = buffer_of(SEND_BUFFER, scatters ? all : collective == COLLECTIVE_bcast ? 0 : count, type);
+  c.recv = buffer_of(RECEIVE_BUFFER, gathers ? all : count, type);
+  c.bytes = count * type->size;
+  if (collective_reduces(collective))
+    op_resolve(MPI_SUM, &c.op);
+  Call call;
+  call_enter(&call, &info, NULL);
+  coll_launch_algorithm(&c, collective_table[collective].algorithms, (Launch){.request = request});
+  call_leave(&call);
+}
+
+static Neighbors read_neighbors(const Comm *comm, const Line *line, size_t index, int count, int *ranks)
+{
+  for (int i = 0; i < count; i++)
+    ranks[i] = (int)line_whole(line, index + 2 * (size_t)i, MPI_PROC_NULL, comm->group->size - 1);
+  return (Neighbors){.count = count, .ranks = ranks};
+}
+
+/* The first such line gives the communicator its topology, which never changes. */
+static Fields read_neighborhood(const Player *player, const Line *line, int kind)
+{
+  Comm *comm = player->manner.comm;
+  int64_t most = (int64_t)line->count;
+  int out = (int)line_whole(line, 1, 0, most), in = (int)line_whole(line, 2, 0, most);
+  size_t first_in = 3 + 2 * (size_t)out;
+  Shape *shape = shape_create(kind, (size_t)out + (size_t)in);
+  shape->out = read_neighbors(comm, line, 3, out, shape->storage);
+  shape->in = read_neighbors(comm, line, first_in, in, shape->storage + out);
+  const Shape *known = comm->shape ? comm->shape : (comm->shape = shape_retain(shape));
+  if (known->kind != kind || known->out.count != out || known->in.count != in ||
+      memcmp(known->storage, shape->storage, ((size_t)out + (size_t)in) * sizeof(int)) != 0)
+    fatal_at(line_place(line), "an earlier line gave this communicator other neighbours");
+  shape_release(shape);
+  Fields fields = with_tables(GREATER(out, in));
+  read_counts(line, 4, 2, out, &fields.send);
+  read_counts(line, first_in + 1, 2, in, &fields.receive);
+  return fields;
+}
+
+static int launch_neighborhood(const Player *player, const Fields *f, Form form, MPI_Request *request)
+{
+  MPI_Comm comm = comm_handle(player->manner.comm);
+  return LAUNCH(Neighbor_alltoallv, neighbor_alltoallv, SEND_BUFFER, f->send.counts, f->send.displacements,
+                hollow_type(1), RECEIVE_BUFFER, f->receive.counts, f->receive.displacements, hollow_type(1));
 }
 
 bool play_collective(Player *player, const Line *line)
 {
   const char *name = line->words[0];
-  bool nonblocking = *name == 'i' || *name == 'I';
-  for (int collective = 0; collective < COLLECTIVE_COUNT; collective++) {
-    const TracedCollective *form = &traced_collectives[collective];
-    if (!form->name || strcasecmp(name + nonblocking, form->name) != 0)
-      continue;
-    Fields fields = read_fields(player, line, form->fields);
-    launch((Collective)collective, &fields, player,
-           nonblocking ? player_expect(player, TRACED_NOBODY, TRACED_NOBODY, player->collectives++, fields.memory)
-                       : NULL);
-    if (!nonblocking)
-      free(fields.memory);
-    if (fields.flops > 0)
-      compute_flops(fields.flops);
-    return true;
-  }
-  return false;
+  Form form = *name == 'i' ? FORM_NONBLOCKING : *name == 'p' ? FORM_PERSISTENT : FORM_BLOCKING;
+  name += form != FORM_BLOCKING;
+  int topology = strcmp(name, "neighbor_cart") == 0    ? MPI_CART
+                 : strcmp(name, "neighbor_graph") == 0 ? MPI_DIST_GRAPH
+                                                       : 0;
+  Collective collective = 0;
+  while (collective < COLLECTIVE_COUNT && strcmp(name, traced_collectives[collective].name) != 0)
+    collective++;
+  if (!topology && collective == COLLECTIVE_COUNT)
+    return false;
+  Fields fields = topology ? read_neighborhood(player, line, topology) : read_fields(player, line, collective);
+  MPI_Request *request = form == FORM_BLOCKING ? NULL : player_expect_numbered(player, fields.memory);
+  if (topology)
+    launch_neighborhood(player, &fields, form, request);
+  else if (player->manner.internal)
+    launch_internal(player, line, collective, &fields, request);
+  else
+    launch(player, collective, &fields, form, request);
+  if (!request)
+    free(fields.memory);
+  if (fields.flops > 0)
+    compute_flops(fields.flops);
+  return true;
 }

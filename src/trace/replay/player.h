@@ -1,30 +1,60 @@
 /* What the actions of a replay share. They make ordinary MPI calls, with datatypes that have sizes but no memory. */
 #pragma once
 
-#include "base/list.h"
+#include "smpi/comm/comm.h"
+#include "trace/independent.h"
 #include "trace/replay/script.h"
-
-#include <mpi_types.h>
 
 /* Buffers are never touched; they only have to differ. */
 #define SEND_BUFFER ((void *)((uintptr_t)1 << 60))
 #define RECEIVE_BUFFER ((void *)((uintptr_t)1 << 61))
 #define MOST_COUNT ((int64_t)1 << 48)
 
+/* What the last words of the current line say. */
+typedef struct {
+  Comm *comm;
+  int64_t element_bytes; /* or 0 */
+  bool internal, in_place, ordered;
+} Manner;
+
 typedef struct {
   int rank;
-  MPI_Comm comm; /* of the current action */
-  int comm_rank, comm_size;
+  Manner manner;
   int default_type;
-  List pending; /* oldest first */
-  int collectives;
+  List pending; /* operations, oldest first */
+  int numbered; /* those so far that are no messages */
 } Player;
 
-/* The type that the word at `index` stands for, or the default where the line is shorter. */
-MPI_Datatype player_type(const Player *player, const Line *line, size_t index);
+/* A row with no name ends a table of these. */
+typedef struct {
+  const char *name;
+  void (*play)(Player *player, const Line *line, unsigned variant); /* NULL for one that does nothing */
+  unsigned variant;
+} Action;
 
-/* Returns where the request goes. `memory` is freed with it. */
-MPI_Request *player_expect(Player *player, int from, int to, int tag, void *memory);
+extern const Action message_actions[], request_actions[], window_actions[];
 
 /* False when the line names no collective. */
 bool play_collective(Player *player, const Line *line);
+
+/* ---- objects.c ---- */
+
+/* Group 0 is the first `ranks`, which are those of the trace. */
+void objects_open(int ranks);
+void group_define(const Line *line);
+Group *group_numbered(const Line *line, int64_t number);
+/* `text` is "LABEL", "LABEL:GROUP" or "LABEL:GROUP:PEERS"; NULL for the world. */
+Comm *player_comm(const Player *player, const Line *line, char *text);
+
+MPI_Datatype hollow_type(int64_t size);
+/* The size of the type that the word at `index` stands for, or of the default where the line is shorter. */
+int player_type_size(const Player *player, const Line *line, size_t index);
+
+/* ---- requests.c ---- */
+
+/* These return where the request goes. `memory` is freed with it. */
+MPI_Request *player_expect(Player *player, int from, int to, int tag);
+MPI_Request *player_expect_numbered(Player *player, void *memory);
+/* The request of the operation whose number is the line's first value. */
+MPI_Request *player_numbered(const Player *player, const Line *line);
+void player_wait_for_all(Player *player);

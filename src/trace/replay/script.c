@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/vector.h"
+#include "platform/job.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -29,18 +30,19 @@ typedef struct {
 static VECTOR(File) files;
 static Part *parts;
 static int part_count, parts_used;
+static void (*define_group)(const Line *line);
 
-static File read_file(const char *name, Place place)
+static File read_file(const char *name)
 {
   struct stat status;
   int descriptor = open(name, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0 || fstat(descriptor, &status) != 0)
-    fatal_at(place, "cannot read the trace '%s': %s", name, strerror(errno));
+    fatal("cannot read the trace '%s': %s", name, strerror(errno));
   size_t bytes = (size_t)status.st_size;
   bool mapped = bytes >= LEAST_MAPPED_BYTES;
   char *text = mapped ? mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0) : xmalloc(bytes + 1);
   if (text == MAP_FAILED || (!mapped && pread(descriptor, text, bytes, 0) != (ssize_t)bytes))
-    fatal_at(place, "cannot read the trace '%s': %s", name, strerror(errno));
+    fatal("cannot read the trace '%s': %s", name, strerror(errno));
   close(descriptor);
   File file = {xstrdup(name), text + (bytes >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), text + bytes};
   if (memchr(text, '\0', LESSER(bytes, LEAST_MAPPED_BYTES)))
@@ -83,7 +85,9 @@ static Line split(const char *text, const char *end)
   static VECTOR(char *) words;
   size_t length = (size_t)(line_end(text, end) - text);
   VECTOR_RESERVE(copy, length + 1);
-  *(char *)mempcpy(copy.items, text, length) = '\0';
+  for (size_t i = 0; i < length; i++)
+    copy.items[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);
+  copy.items[length] = '\0';
   words.count = 0;
   for (char *letter = copy.items; *letter && *letter != '#';) {
     VECTOR_PUSH(words, letter);
@@ -107,28 +111,21 @@ static const char *read_rank(const char *text, const char *end, long *rank)
   return gap > text && letter > gap && letter < end && isalpha((unsigned char)*letter) ? letter : NULL;
 }
 
-static void index_file(File file, void (*on_group)(const Line *line))
+/* `action` is where the action's name starts. */
+typedef void Visitor(File file, const char *text, long rank, const char *action);
+
+static void visit_file(File file, Visitor *visit)
 {
   for (const char *text = file.start; (text = skip_blanks(text, file.end)); text = line_end(text, file.end)) {
     long rank;
     const char *action = read_rank(text, file.end, &rank);
-    Line line = {.text = text};
     if (!action)
-      fatal_at(line_place(&line), "a line must start with a rank and an action");
-    if (rank >= part_count)
-      fatal_at(line_place(&line), "the trace has a rank %ld, but the run has only %d ranks; raise -np", rank,
-               part_count);
-    if (file.end - action > 5 && strncasecmp(action, "group", 5) == 0 && isspace((unsigned char)action[5])) {
-      line = split(text, file.end);
-      on_group(&line);
-      continue;
-    }
-    Part *part = &parts[rank];
-    if (part->end && part->end != file.end)
-      fatal_at(line_place(&line), "rank %ld has actions in another file too", rank);
-    part->end = file.end;
-    VECTOR_PUSH(part->lines, text);
+      fatal_at(line_place(&(Line){.text = text}), "a line must start with a rank and an action, with spaces between");
+    if (rank >= MOST_RANKS)
+      fatal_at(line_place(&(Line){.text = text}), "the rank is beyond the limit of %d", MOST_RANKS);
     parts_used = GREATER(parts_used, (int)rank + 1);
+    if (visit)
+      visit(file, text, rank, action);
   }
 }
 
@@ -146,25 +143,53 @@ static char *find_listed(const char *list, const char *name)
   return xstrdup(name);
 }
 
-int script_load(const char *path, int ranks, void (*on_group)(const Line *line))
+static int visit_trace(const char *path, Visitor *visit)
 {
-  parts = xcalloc((size_t)(part_count = ranks), sizeof *parts);
-  File top = read_file(path, (Place){0});
+  File top = read_file(path);
   const char *text = skip_blanks(top.start, top.end);
   if (text && read_rank(text, top.end, &(long){0})) {
-    index_file(top, on_group);
+    visit_file(top, visit);
     text = NULL;
   }
   for (; text; text = skip_blanks(line_end(text, top.end), top.end)) {
     char *listed = xstrndup(text, (size_t)(line_end(text, top.end) - text));
     char *name = find_listed(path, text_trim(listed));
-    index_file(read_file(name, access(name, R_OK) == 0 ? (Place){0} : line_place(&(Line){.text = text})), on_group);
+    if (access(name, F_OK) != 0)
+      fatal_at(line_place(&(Line){.text = text}), "'%s' is neither a rank with an action nor the name of a file", name);
+    visit_file(read_file(name), visit);
     free(name);
     free(listed);
   }
   if (!parts_used)
     fatal_at((Place){path, 0}, "the trace has no actions");
   return parts_used;
+}
+
+int script_count_ranks(const char *path) { return visit_trace(path, NULL); }
+
+static void index_line(File file, const char *text, long rank, const char *action)
+{
+  Line line = {.text = text};
+  if (rank >= part_count)
+    fatal_at(line_place(&line), "the trace has a rank %ld, but the run has only %d ranks; leave -np out", rank,
+             part_count);
+  if (file.end - action > 5 && strncasecmp(action, "group", 5) == 0 && isspace((unsigned char)action[5])) {
+    line = split(text, file.end);
+    define_group(&line);
+    return;
+  }
+  Part *part = &parts[rank];
+  if (part->end && part->end != file.end)
+    fatal_at(line_place(&line), "rank %ld has actions in another file too", rank);
+  part->end = file.end;
+  VECTOR_PUSH(part->lines, text);
+}
+
+int script_load(const char *path, int ranks, void (*on_group)(const Line *line))
+{
+  parts = xcalloc((size_t)(part_count = ranks), sizeof *parts);
+  define_group = on_group;
+  return visit_trace(path, index_line);
 }
 
 bool script_next(int rank, Line *line)

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The words of a line that follow the rank's number. They last until the next line of any rank is read. */
+/* The words of a line that follow the rank's number, in lower case. They last until the next line of any rank is read.
+ */
 typedef struct {
   const char *text;
   char **words;
@@ -16,6 +17,9 @@ typedef struct {
 /* `path` names the trace, or a list of the files that it consists of. `on_group` sees the lines of the action
  * "group" at once, since they concern other ranks too. Returns the number of ranks in it, which is at most `ranks`. */
 int script_load(const char *path, int ranks, void (*on_group)(const Line *line));
+
+/* That number alone. */
+int script_count_ranks(const char *path);
 
 /* False after the rank's last. */
 bool script_next(int rank, Line *line);

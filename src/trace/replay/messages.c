@@ -1,0 +1,124 @@
+/* Point-to-point actions. */
+#include "smpi/entries/point_to_point.h"
+#include "smpi/entries/requests.h"
+#include "smpi/p2p/bsend.h"
+#include "smpi/p2p/endpoint.h"
+#include "trace/replay/player.h"
+
+#include <limits.h>
+
+enum { MOST_PARTITIONS = 1 << 24 };
+
+static MPI_Comm comm_of(const Player *player) { return comm_handle(player->manner.comm); }
+
+static MPI_Datatype read_type(const Player *player, const Line *line, size_t index)
+{
+  return hollow_type(player_type_size(player, line, index));
+}
+
+static int read_peer(const Player *player, const Line *line, size_t index, bool receiving)
+{
+  int peer = (int)line_whole(line, index, TRACED_NOBODY, player->manner.comm->peers->size - 1);
+  return peer >= 0 ? peer : receiving && peer != TRACED_NOBODY ? MPI_ANY_SOURCE : MPI_PROC_NULL;
+}
+
+static void play_send(Player *player, const Line *line, unsigned mode)
+{
+  int to = read_peer(player, line, 1, false), tag = (int)line_whole(line, 2, 0, TAG_UPPER_BOUND);
+  MPI_Count count = line_whole(line, 3, 0, MOST_COUNT);
+  MPI_Datatype type = read_type(player, line, 4);
+  if (mode & SEND_BUFFERED && !rank_current()->bsend)
+    PMPI_Buffer_attach_c(SEND_BUFFER, (MPI_Count)1 << 60);
+  if (mode & SEND_NONBLOCKING)
+    (mode & SEND_SYNCHRONOUS ? PMPI_Issend_c
+     : mode & SEND_BUFFERED  ? PMPI_Ibsend_c
+                             : PMPI_Isend_c)(SEND_BUFFER, count, type, to, tag, comm_of(player),
+                                            player_expect(player, player->rank, to, tag));
+  else
+    (mode & SEND_SYNCHRONOUS ? PMPI_Ssend_c
+     : mode & SEND_BUFFERED  ? PMPI_Bsend_c
+                             : PMPI_Send_c)(SEND_BUFFER, count, type, to, tag, comm_of(player));
+}
+
+static int read_wanted_tag(const Line *line)
+{
+  int tag = (int)line_whole(line, 2, TRACED_ANY_TAG, TAG_UPPER_BOUND);
+  return tag < 0 ? MPI_ANY_TAG : tag;
+}
+
+/* The sender's size is the one that counts, so a receive has room for any. */
+static void play_receive(Player *player, const Line *line, unsigned nonblocking)
+{
+  int from = read_peer(player, line, 1, true), tag = read_wanted_tag(line);
+  line_whole(line, 3, -MOST_COUNT, INT64_MAX);
+  MPI_Datatype type = read_type(player, line, 4);
+  if (nonblocking)
+    PMPI_Irecv_c(RECEIVE_BUFFER, 32 * MOST_COUNT, type, from, tag, comm_of(player),
+                 player_expect(player, (int)line_whole(line, 1, INT_MIN, INT_MAX), player->rank,
+                               tag < 0 ? TRACED_ANY_TAG : tag));
+  else
+    PMPI_Recv_c(RECEIVE_BUFFER, 32 * MOST_COUNT, type, from, tag, comm_of(player), MPI_STATUS_IGNORE);
+}
+
+static void play_probe(Player *player, const Line *line, unsigned unused)
+{
+  (void)unused;
+  PMPI_Probe(read_peer(player, line, 1, true), read_wanted_tag(line), comm_of(player), MPI_STATUS_IGNORE);
+}
+
+static void play_exchange(Player *player, const Line *line, unsigned unused)
+{
+  (void)unused;
+  MPI_Count count = line_whole(line, 1, 0, MOST_COUNT);
+  int to = read_peer(player, line, 2, false), from = read_peer(player, line, 4, true);
+  PMPI_Sendrecv_c(SEND_BUFFER, count, read_type(player, line, 5), to, 0, RECEIVE_BUFFER, 32 * MOST_COUNT,
+                  read_type(player, line, 6), from, 0, comm_of(player), MPI_STATUS_IGNORE);
+}
+
+static void play_detach(Player *player, const Line *line, unsigned unused)
+{
+  (void)player, (void)line, (void)unused;
+  PMPI_Buffer_detach_c(&(void *){0}, &(MPI_Count){0});
+}
+
+static void play_partitioned(Player *player, const Line *line, unsigned receiving)
+{
+  int partitions = (int)line_whole(line, 1, 0, MOST_PARTITIONS), peer = read_peer(player, line, 2, false);
+  int tag = (int)line_whole(line, 3, 0, TAG_UPPER_BOUND);
+  MPI_Count count = line_whole(line, 4, 0, MOST_COUNT / GREATER(partitions, 1));
+  MPI_Datatype type = read_type(player, line, 5);
+  MPI_Request *request = player_expect_numbered(player, NULL);
+  if (receiving)
+    PMPI_Precv_init(RECEIVE_BUFFER, partitions, count, type, peer, tag, comm_of(player), MPI_INFO_NULL, request);
+  else
+    PMPI_Psend_init(SEND_BUFFER, partitions, count, type, peer, tag, comm_of(player), MPI_INFO_NULL, request);
+}
+
+static void play_partition(Player *player, const Line *line, unsigned receiving)
+{
+  MPI_Request request = *player_numbered(player, line);
+  int partition = (int)line_whole(line, 2, 0, MOST_PARTITIONS);
+  if (!receiving)
+    PMPI_Pready(partition, request);
+  for (int arrived = !receiving; !arrived;)
+    PMPI_Parrived(request, partition, &arrived);
+}
+
+const Action message_actions[] = {
+    {"send", play_send, SEND_STANDARD},
+    {"ssend", play_send, SEND_SYNCHRONOUS},
+    {"bsend", play_send, SEND_BUFFERED},
+    {"isend", play_send, SEND_NONBLOCKING},
+    {"issend", play_send, SEND_NONBLOCKING | SEND_SYNCHRONOUS},
+    {"ibsend", play_send, SEND_NONBLOCKING | SEND_BUFFERED},
+    {"recv", play_receive, false},
+    {"irecv", play_receive, true},
+    {"probe", play_probe, 0},
+    {"sendrecv", play_exchange, 0},
+    {"buffer_detach", play_detach, 0},
+    {"psend_init", play_partitioned, false},
+    {"precv_init", play_partitioned, true},
+    {"pready", play_partition, false},
+    {"parrived", play_partition, true},
+    {0},
+};

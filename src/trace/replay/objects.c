@@ -1,0 +1,109 @@
+/* The datatypes, groups and communicators that lines name by number. */
+#include "base/hash.h"
+#include "base/text.h"
+#include "trace/replay/player.h"
+
+#include <limits.h>
+
+static Map groups; /* by number */
+
+void objects_open(int ranks) { map_put(&groups, 0, (uintptr_t)group_of_range(0, ranks, 1)); }
+
+MPI_Datatype hollow_type(int64_t size)
+{
+  static Map handles;
+  MPI_Datatype handle = (MPI_Datatype)map_get(&handles, (uint64_t)size);
+  if (!handle) {
+    Datatype *type = xmemdup(datatype_hollow(MPI_UINT8_T), sizeof *type);
+    type->size = type->extent = type->true_extent = size;
+    object_register(&type->object, OBJECT_DATATYPE);
+    map_put(&handles, (uint64_t)size, (uint32_t)(handle = type->object.handle));
+  }
+  return handle;
+}
+
+int player_type_size(const Player *player, const Line *line, size_t index)
+{
+  /* The sizes of SimGrid's types, by their numbers from -1 on. */
+  static const uint8_t sizes[] = {1,  8, 4,  1,  2, 8, 4,  1,  8,  1,  1, 2,  4,  8,  8, 16, 4,  1,  1, 2, 4,
+                                  8,  1, 2,  4,  8, 8, 16, 32, 8,  8,  8, 16, 16, 8,  8, 8,  16, 16, 4, 4, 8,
+                                  16, 8, 16, 16, 4, 2, 4,  8,  16, 32, 1, 8,  16, 32, 1, 1,  1,  8,  8};
+  int64_t number = index < line->count ? line_whole(line, index, -1, (int64_t)LENGTH(sizes) - 2) : player->default_type;
+  return sizes[number + 1];
+}
+
+void group_define(const Line *line)
+{
+  int64_t number = line_whole(line, 1, 1, INT_MAX);
+  int *members = xcalloc(line->count, sizeof *members), size = 0;
+  Map seen = {0};
+  for (; (size_t)size + 2 < line->count; size++) {
+    members[size] = (int)line_whole(line, (size_t)size + 2, 0, (int64_t)rank_table.count - 1);
+    map_put(&seen, (uint64_t)members[size], true);
+  }
+  if (seen.used != (size_t)size)
+    fatal_at(line_place(line), "the group has a rank twice");
+  map_put(&groups, (uint64_t)number, (uintptr_t)(size ? group_of_members(members, size) : &group_empty));
+  map_destroy(&seen);
+  free(members);
+}
+
+Group *group_numbered(const Line *line, int64_t number)
+{
+  Group *group = (Group *)(uintptr_t)map_get(&groups, (uint64_t)number);
+  if (!group)
+    fatal_at(line_place(line), "no line defines the group %ld", number);
+  return group;
+}
+
+static Group *join_groups(const Line *line, Group *first, Group *second)
+{
+  int *members = xcalloc((size_t)first->size + (size_t)second->size, sizeof *members);
+  for (int rank = 0; rank < first->size; rank++)
+    members[rank] = group_member_at(first, rank);
+  for (int rank = 0; rank < second->size; rank++)
+    if (group_rank_of(first, members[first->size + rank] = group_member_at(second, rank)) != MPI_UNDEFINED)
+      fatal_at(line_place(line), "the two groups have a rank in common");
+  Group *both = group_of_members(members, first->size + second->size);
+  free(members);
+  return both;
+}
+
+/* The ranks agree on a communicator by its numbers alone, so making one takes no messages. `peers` is -1 for none. */
+static Comm *make_comm(const Player *player, const Line *line, int64_t label, int64_t group, int64_t peers)
+{
+  static Map contexts, unions;
+  int64_t first = LESSER(group, peers), second = GREATER(group, peers);
+  uint64_t name = hash_pair((uint64_t)label, hash_pair((uint64_t)first, (uint64_t)second));
+  if (!map_get(&contexts, name))
+    map_put(&contexts, name, comm_new_contexts(peers >= 0));
+  Membership mine = {.group = group_retain(group_numbered(line, group)), .context = (uint32_t)map_get(&contexts, name)};
+  if ((mine.rank = group_rank_of(mine.group, player->rank)) == MPI_UNDEFINED)
+    fatal_at(line_place(line), "rank %d is not in the group %ld", player->rank, group);
+  if (peers >= 0) {
+    mine.peers = group_retain(group_numbered(line, peers));
+    if (!mine.peers->size)
+      fatal_at(line_place(line), "the group %ld is empty", peers);
+    if (!map_get(&unions, name))
+      map_put(&unions, name, (uintptr_t)join_groups(line, group_numbered(line, first), group_numbered(line, second)));
+    mine.both = group_retain((Group *)(uintptr_t)map_get(&unions, name));
+  }
+  return comm_join(mine, NULL);
+}
+
+Comm *player_comm(const Player *player, const Line *line, char *text)
+{
+  static Map comms;
+  if (!text && rank_current()->world->group->size == group_numbered(line, 0)->size)
+    return rank_current()->world;
+  long long numbers[] = {-1, 0, -1};
+  for (size_t i = 0; text; i++)
+    if (i == LENGTH(numbers) || !text_to_integer(strsep(&text, ":"), 0, UINT_MAX, &numbers[i]))
+      fatal_at(line_place(line), "a communicator is written comm=NUMBER, comm=NUMBER:GROUP or comm=NUMBER:GROUP:GROUP");
+  uint64_t key = (uint64_t)player->rank;
+  for (size_t i = 0; i < LENGTH(numbers); i++)
+    key = hash_pair(key, (uint64_t)numbers[i]);
+  if (!map_get(&comms, key))
+    map_put(&comms, key, (uintptr_t)make_comm(player, line, numbers[0], numbers[1], numbers[2]));
+  return (Comm *)(uintptr_t)map_get(&comms, key);
+}

@@ -1,0 +1,131 @@
+/* The operations that a rank has under way, and the actions that end them. */
+#include "smpi/entries/requests.h"
+#include "base/pool.h"
+#include "smpi/entries/point_to_point.h"
+#include "trace/replay/player.h"
+
+#include <limits.h>
+
+typedef struct {
+  ListNode node;
+  int from, to, tag;
+  MPI_Request request;
+  void *memory;
+} Operation;
+
+MPI_Request *player_expect(Player *player, int from, int to, int tag)
+{
+  Operation *operation = pool_take(sizeof *operation);
+  *operation = (Operation){.from = from, .to = to, .tag = tag};
+  list_append(&player->pending, &operation->node);
+  return &operation->request;
+}
+
+MPI_Request *player_expect_numbered(Player *player, void *memory)
+{
+  MPI_Request *request = player_expect(player, TRACED_NOBODY, TRACED_NOBODY, player->numbered++);
+  CONTAINER_OF(request, Operation, request)->memory = memory;
+  return request;
+}
+
+MPI_Request *player_numbered(const Player *player, const Line *line)
+{
+  int64_t number = line_whole(line, 1, 0, INT_MAX);
+  LIST_FOR_EACH (node, player->pending) {
+    Operation *operation = CONTAINER_OF(node, Operation, node);
+    if (operation->from == TRACED_NOBODY && operation->to == TRACED_NOBODY && operation->tag == number)
+      return &operation->request;
+  }
+  fatal_at(line_place(line), "rank %d has no operation %ld", player->rank, number);
+}
+
+static void drop_if_over(Player *player, Operation *operation)
+{
+  if (operation->request != MPI_REQUEST_NULL)
+    return;
+  list_remove(&player->pending, &operation->node);
+  free(operation->memory);
+  pool_give(operation, sizeof *operation);
+}
+
+/* SimGrid may name a wildcard receive by the message that it took. NULL when an earlier test has ended it. */
+static Operation *find_operation(const Player *player, const Line *line)
+{
+  int64_t from = line_whole(line, 1, INT_MIN, INT_MAX), to = line_whole(line, 2, INT_MIN, INT_MAX);
+  int64_t tag = line_whole(line, 3, INT_MIN, INT_MAX);
+  int64_t older_namesakes = line->count > 4 ? line_whole(line, 4, 0, INT64_MAX) : 0;
+  Operation *wild = NULL;
+  LIST_FOR_EACH (node, player->pending) {
+    Operation *operation = CONTAINER_OF(node, Operation, node);
+    if (operation->from == from && operation->to == to && operation->tag == tag && older_namesakes-- == 0)
+      return operation;
+    if (!wild && operation->to == to && to >= 0 && (operation->from == from || operation->from < 0) &&
+        (operation->tag == tag || operation->tag < 0))
+      wild = operation;
+  }
+  return wild;
+}
+
+static bool is_idle(const Operation *operation)
+{
+  return ((const Request *)object_find(operation->request, OBJECT_REQUEST))->state == REQUEST_INACTIVE;
+}
+
+enum { WAIT, TEST, CANCEL, FREE };
+
+static void play_on_request(Player *player, const Line *line, unsigned what)
+{
+  Operation *operation = find_operation(player, line);
+  if (!operation)
+    return;
+  if (what == WAIT)
+    PMPI_Wait(&operation->request, MPI_STATUS_IGNORE);
+  else if (what == TEST)
+    PMPI_Test(&operation->request, &(int){0}, MPI_STATUS_IGNORE);
+  else if (what == CANCEL)
+    PMPI_Cancel(&operation->request);
+  else if (!operation->memory || is_idle(operation))
+    PMPI_Request_free(&operation->request);
+  drop_if_over(player, operation);
+}
+
+static void play_wait_for_many(Player *player, const Line *line, unsigned only_one)
+{
+  (void)line;
+  VECTOR(MPI_Request) requests = {0};
+  LIST_FOR_EACH (node, player->pending)
+    VECTOR_PUSH(requests, CONTAINER_OF(node, Operation, node)->request);
+  if (!requests.count)
+    return;
+  if (only_one)
+    PMPI_Waitany((int)requests.count, requests.items, &(int){0}, MPI_STATUS_IGNORE);
+  else
+    PMPI_Waitall((int)requests.count, requests.items, MPI_STATUSES_IGNORE);
+  ListNode *node = player->pending.first;
+  for (size_t i = 0; node; i++) {
+    Operation *operation = CONTAINER_OF(node, Operation, node);
+    node = node->next;
+    operation->request = requests.items[i];
+    drop_if_over(player, operation);
+  }
+  VECTOR_FREE(requests);
+}
+
+void player_wait_for_all(Player *player) { play_wait_for_many(player, NULL, false); }
+
+static void play_start(Player *player, const Line *line, unsigned unused)
+{
+  (void)unused;
+  PMPI_Start(player_numbered(player, line));
+}
+
+const Action request_actions[] = {
+    {"wait", play_on_request, WAIT},
+    {"waitall", play_wait_for_many, false},
+    {"waitany", play_wait_for_many, true},
+    {"test", play_on_request, TEST},
+    {"cancel", play_on_request, CANCEL},
+    {"free", play_on_request, FREE},
+    {"start", play_start, 0},
+    {0},
+};
