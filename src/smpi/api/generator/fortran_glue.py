@@ -102,7 +102,7 @@ def add_loan(steps: Steps, routine: Routine) -> None:
         return
     buffers = [
         f"*{count.name} > 0 ? {buffer.name} : NULL" if is_value(count) and count.form is Form.NUMBER else buffer.name
-        for buffer, count in zip(routine.dummies, routine.dummies[1:])
+        for buffer, count in zip(routine.dummies, routine.dummies[1:], strict=False)
         if buffer.form is Form.BUFFER
     ]
     request = next((f"*{dummy.name}" for dummy in routine.dummies if dummy.c_type == "MPI_Request"), "MPI_REQUEST_NULL")
