@@ -17,8 +17,9 @@
 /* A process that sleeps may be waiting for its threads, which get this much real time at most. */
 #define LONGEST_REAL_SLEEP_SECONDS 1e-3
 /* Interrupts make the odd turn of any loop look like computation. So a burst does not end a run of polls or clock
- * readings, but takes it back by this many turns. */
-enum { TURNS_UNDONE_BY_BURST = 256 };
+ * readings, but takes it back by as many empty turns as would fit in it, up to a limit. */
+#define EMPTY_TURN_SECONDS 2.5e-7
+enum { MOST_TURNS_UNDONE = 256 };
 
 /* A process may loop until another has written to shared memory, so it stays ahead for so many short steps only. */
 enum { MOST_STEPS_AHEAD = 64 };
@@ -33,6 +34,7 @@ static double own_speed;
 static uint32_t *processes_on; /* each host; NULL when their speeds vary */
 static StopwatchMark burst_start;
 static double ahead_until;
+static double burst_before; /* local calls do not cut a burst into parts that are too short to be charged */
 
 static struct {
   double start, first_thread, all_threads; /* the clocks when they were let run */
@@ -70,12 +72,14 @@ void compute_catch_up(void)
   if (!compute_state.steps_ahead)
     return;
   Process *process = process_current();
-  double until = ahead_until;
+  double until = ahead_until, kept = burst_before;
   bool spins = process_is_spinning(process);
   compute_state.steps_ahead = 0;
+  burst_before = 0;
   compute_spinners += spins;
   actor_sleep(until - clock_now);
   compute_spinners -= spins;
+  burst_before = kept;
   process_extend_spin(process, until);
 }
 
@@ -86,10 +90,11 @@ static void limit_lead(void)
     compute_catch_up();
 }
 
-static void undo_turns(Process *process)
+static void undo_turns(Process *process, double seconds)
 {
-  process->failed_polls -= LESSER(process->failed_polls, TURNS_UNDONE_BY_BURST);
-  process->clock_reads -= LESSER(process->clock_reads, TURNS_UNDONE_BY_BURST);
+  unsigned turns = (unsigned)LESSER(1 + seconds / EMPTY_TURN_SECONDS, MOST_TURNS_UNDONE);
+  process->failed_polls -= LESSER(process->failed_polls, turns);
+  process->clock_reads -= LESSER(process->clock_reads, turns);
 }
 
 static void charge_burst(double seconds)
@@ -98,7 +103,7 @@ static void charge_burst(double seconds)
   HostTraits host = platform_host(processes_platform(), process->host);
   if (processes_on && processes_on[process->host] <= host.cores && !compute_observer &&
       seconds < LONGEST_BURST_AHEAD_SECONDS) {
-    undo_turns(process);
+    undo_turns(process, seconds);
     step_ahead(process, seconds * own_speed / host.speed);
     limit_lead();
   } else {
@@ -123,6 +128,8 @@ bool compute_pause_locally(void)
   threaded.burst = -1;
   compute_state.timing = false;
   compute_seconds_measured += burst;
+  burst += burst_before;
+  burst_before = burst < settings.cpu_threshold ? burst : 0;
   if (burst >= settings.cpu_threshold)
     charge_burst(burst);
   return true;
@@ -131,6 +138,7 @@ bool compute_pause_locally(void)
 bool compute_pause(void)
 {
   bool timing = compute_pause_locally();
+  burst_before = 0;
   compute_catch_up();
   return timing;
 }
@@ -166,7 +174,7 @@ void compute_flops(double flops)
   Process *process = process_current();
   if (compute_observer)
     compute_observer(flops, 0);
-  undo_turns(process);
+  undo_turns(process, flops / own_speed);
   bool spins = process_is_spinning(process);
   double start = clock_now;
   compute_spinners += spins;

@@ -94,6 +94,22 @@ static void messages_follow_readings(void)
   }
 }
 
+/* Each step is too short to be charged. They add up all the same, and the loop is not taken for one that waits. */
+static void timed_steps(void)
+{
+  volatile double value = 1;
+  double start = MPI_Wtime(), last = start;
+  int charged = 0;
+  for (int step = 0; step < 5000; step++) {
+    for (int i = 0; i < 100; i++)
+      value = 1 / value;
+    double now = MPI_Wtime();
+    charged += now - last > 1e-7;
+    last = now;
+  }
+  EXPECT(charged > 250 && last - start < 0.5);
+}
+
 static void loop_on_shared_memory(void)
 {
   volatile int on_stack = 0, *flag = &on_stack; /* rank 0's stands in for a shared window */
@@ -151,6 +167,6 @@ static void arguments_among_globals(void)
   }
 }
 
-RUN_CASES(CASE(messages_follow_readings), CASE(loop_on_shared_memory), CASE(readings_in_a_callback),
+RUN_CASES(CASE(timed_steps), CASE(messages_follow_readings), CASE(loop_on_shared_memory), CASE(readings_in_a_callback),
           CASE(arguments_among_globals), CASE(every_clock), CASE(clock_loop), CASE(counted_readings), CASE(poll_loop),
           CASE(poll_loop_with_timeout))
