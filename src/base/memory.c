@@ -3,6 +3,7 @@
 #include "base/diag.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,4 +49,12 @@ void *memory_reserve(size_t bytes)
   void *memory =
       mmap(NULL, GREATER(bytes, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return checked(memory == MAP_FAILED ? NULL : memory, bytes);
+}
+
+void *memory_reserve_huge(size_t bytes)
+{
+  char *memory = memory_reserve(bytes + HUGE_PAGE_BYTES);
+  memory += -(uintptr_t)memory % HUGE_PAGE_BYTES;
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
 }

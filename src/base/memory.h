@@ -3,6 +3,8 @@
 
 #include "base/compiler.h"
 
+enum { HUGE_PAGE_BYTES = 2 << 20 }; /* also the span of a page table */
+
 #define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
 void *xmalloc(size_t bytes) ALLOCATES;
@@ -15,3 +17,5 @@ char *xformat(const char *format, ...) PRINTF_LIKE(1, 2) ALLOCATES;
 
 /* Zeroed address space that costs memory only where it is touched. */
 void *memory_reserve(size_t bytes) ALLOCATES;
+/* The same on huge pages, for memory that will all be used. */
+void *memory_reserve_huge(size_t bytes) ALLOCATES;

@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
-enum { SLAB_BYTES = 1 << 20 };
+/* A small run needs no huge page. */
+enum { FIRST_SLAB_BYTES = 2 << 20, SLAB_BYTES = 16 << 20 };
 
 void *pool_free_lists[POOL_CLASSES];
 
@@ -18,8 +19,8 @@ void *pool_carve(size_t size_class)
   static size_t left;
   size_t bytes = class_bytes(size_class);
   if (left < bytes) {
-    slab = xmalloc(SLAB_BYTES);
-    left = SLAB_BYTES;
+    left = slab ? SLAB_BYTES : FIRST_SLAB_BYTES;
+    slab = slab ? memory_reserve_huge(left) : memory_reserve(left);
   }
   left -= bytes;
   slab += bytes;

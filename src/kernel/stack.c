@@ -1,16 +1,11 @@
 #include "kernel/stack.h"
 
 #include "base/memory.h"
+#include "base/valgrind.h"
 
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#if __has_include(<valgrind/valgrind.h>)
-#include <valgrind/valgrind.h>
-#else
-#define VALGRIND_STACK_REGISTER(start, end) 0
-#endif
 
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102 /* Linux 6.13 */
@@ -18,7 +13,6 @@
 
 enum {
   GUARD_BYTES = 16 << 10,
-  PAGE_TABLE_SPAN = 2 << 20,
   /* Where the kernel has no guard markers, each guard splits the mapping. This many leave the program its share. */
   MOST_PROTECTED_GUARDS = 20000,
 };
@@ -42,10 +36,10 @@ static char **link_word(const StackPool *pool, char *slot) { return (char **)(vo
  * guard of the next. */
 static void reserve_batch(StackPool *pool)
 {
-  size_t bytes = pool->batch * slot_bytes(pool) + PAGE_TABLE_SPAN;
+  size_t bytes = pool->batch * slot_bytes(pool) + HUGE_PAGE_BYTES;
   char *memory = memory_reserve(bytes);
   madvise(memory, bytes, MADV_NOHUGEPAGE);
-  pool->unused = memory + (PAGE_TABLE_SPAN / 2 - (uintptr_t)memory) % PAGE_TABLE_SPAN;
+  pool->unused = memory + (HUGE_PAGE_BYTES / 2 - (uintptr_t)memory) % HUGE_PAGE_BYTES;
   pool->unused_count = pool->batch;
 }
 

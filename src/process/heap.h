@@ -1,4 +1,19 @@
-/* Tunes malloc for a heap that thousands of processes share. */
+/* The pages under the C heap, which holds the buffers of all the processes. Page faults on fresh buffers cost more than
+ * simulating the messages in them, so the size of those pages follows the way the program uses them. Nothing here
+ * changes what memory holds. */
 #pragma once
 
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { HEAP_LARGE_BYTES = 16 << 10 };
+
 void heap_prepare_for_many_processes(void);
+
+/* These go round the allocation of a block of HEAP_LARGE_BYTES or more. The first returns whether the block will come
+ * from memory that costs nothing to read, and that the program is not expected to fill. */
+bool heap_expect_block(size_t bytes);
+void heap_note_block(const char *block, size_t bytes);
+
+/* This memory, wherever it lies, is about to be written from end to end. */
+void heap_expect_filling(const char *start, size_t bytes);

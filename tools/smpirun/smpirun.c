@@ -47,7 +47,7 @@ static void preload_runtime(void)
   char *folder = runtime_folder();
   setenv(PRELOAD_VARIABLE, others ? others : "", 1);
   char *allocator = settings.shared_threshold > 0 ? xformat("%s/libsluice_malloc.so", folder) : xstrdup("");
-  set_variable("LD_PRELOAD", xformat("%s/libmpi.so.12 %s/libmpich.so.12 %s %s %s", folder, folder, allocator,
+  set_variable("LD_PRELOAD", xformat("%s %s/libmpi.so.12 %s/libmpich.so.12 %s %s", allocator, folder, folder,
                                      sanitizer_library(), others ? others : ""));
   free(allocator);
   free(folder);

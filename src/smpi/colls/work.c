@@ -5,7 +5,7 @@
 #include "process/process.h"
 
 /* glibc's malloc keeps blocks up to this size for good. A larger one has small pages until its first huge one. */
-enum { CELLS = 1024, ALWAYS_KEPT_BYTES = 128 << 10, HUGE_PAGE_BYTES = 2 << 20 };
+enum { CELLS = 1024, ALWAYS_KEPT_BYTES = 128 << 10 };
 
 /* Which parts have been written to, in equal cells. */
 struct FreshScratch {

@@ -1,6 +1,7 @@
 #include "smpi/datatype/buffer.h"
 
 #include "base/pool.h"
+#include "process/sparse.h"
 
 enum { STAGING_BYTES = 16 << 10, ALIGNMENT = 16 };
 
@@ -71,7 +72,7 @@ static inline void move(const Globals *owner, Buffer buffer, char *stream, bool 
   if (!buffer_locate(owner, &buffer)) {
     buffer_visit(buffer, move_scattered_piece, &(Scattered){owner, buffer.base, stream, packing});
   } else if (buffer.type->dense) {
-    memmove(packing ? stream : buffer_start(buffer), packing ? buffer_start(buffer) : stream, (size_t)buffer.bytes);
+    sparse_move(packing ? stream : buffer_start(buffer), packing ? buffer_start(buffer) : stream, (size_t)buffer.bytes);
   } else {
     bool one_element = buffer.offset + buffer.bytes <= buffer.type->size;
     Run run = one_element ? buffer.type->element : stream_of(buffer);

@@ -1,5 +1,6 @@
 #include "smpi/op/op.h"
 
+#include "process/sparse.h"
 #include "smpi/calls/operations.h"
 #include "smpi/core/call.h"
 #include "smpi/op/arithmetic.h"
@@ -56,6 +57,21 @@ static bool locate_array(const Globals *owner, Buffer *buffer)
 
 static char *array_start(Buffer array) { return array.type->dense ? buffer_start(array) : buffer_first_element(array); }
 
+/* Each predefined operation makes zero of two zeros. */
+static void combine(Arithmetic *arithmetic, const char *in, char *inout, size_t count, size_t extent)
+{
+  if (!sparse_has_gaps(in, count * extent)) {
+    arithmetic(in, inout, count);
+    return;
+  }
+  for (size_t step; (step = LESSER(SPARSE_PIECE_BYTES / extent, count)); count -= step) {
+    if (!sparse_is_zero(in, step * extent) || !sparse_is_zero(inout, step * extent))
+      arithmetic(in, inout, step);
+    in += step * extent;
+    inout += step * extent;
+  }
+}
+
 void op_apply(const Op *op, Globals *owner, Buffer in, Buffer inout)
 {
   if (in.bytes == 0 || buffer_is_blank(in) || buffer_is_blank(inout))
@@ -75,7 +91,8 @@ void op_apply(const Op *op, Globals *owner, Buffer in, Buffer inout)
       buffer_copy(owner, operands[i], owner, i ? inout : in);
     }
   }
-  arithmetic_find(op->object.handle, basic->number)(array_start(operands[0]), array_start(operands[1]), (size_t)count);
+  combine(arithmetic_find(op->object.handle, basic->number), array_start(operands[0]), array_start(operands[1]),
+          (size_t)count, (size_t)basic->extent);
   if (copies[1])
     buffer_copy(owner, inout, owner, operands[1]);
   free(copies[0]);

@@ -1,0 +1,73 @@
+#include "process/sparse.h"
+
+#include "base/compiler.h"
+#include "base/valgrind.h"
+#include "process/heap.h"
+
+#include <stdint.h>
+
+enum { PROBE_BYTES = 128 };
+
+typedef uint64_t Words __attribute__((vector_size(32), aligned(1), may_alias));
+
+static inline bool is_zero_words(Words words) { return !(words[0] | words[1] | words[2] | words[3]); }
+
+static inline bool probe_is_zero(const char *start)
+{
+  const Words *words = (const Words *)start;
+  return is_zero_words(words[0] | words[1] | words[2] | words[3]);
+}
+
+/* What is not zero usually shows at once, and what is lies in the cache. */
+VECTORIZED bool sparse_is_zero(const char *start, size_t bytes)
+{
+  static const char zeros[PROBE_BYTES];
+  if (bytes < PROBE_BYTES)
+    return memcmp(start, zeros, bytes) == 0;
+  if (!probe_is_zero(start))
+    return false;
+  Words seen[2] = {{0}};
+  for (const Words *words = (const Words *)(start + -(uintptr_t)start % 64); (const char *)(words + 4) <= start + bytes;
+       words += 4) {
+    seen[0] |= words[0] | words[1];
+    seen[1] |= words[2] | words[3];
+  }
+  return is_zero_words(seen[0] | seen[1]) && probe_is_zero(start + bytes - PROBE_BYTES);
+}
+
+/* Valgrind would object to a look at padding, and must see each byte copied. */
+bool sparse_has_gaps(const char *start, size_t bytes)
+{
+  if (bytes < SPARSE_LEAST_BYTES)
+    return false;
+  if (bytes < 2 * SPARSE_PIECE_BYTES)
+    return !RUNNING_ON_VALGRIND && probe_is_zero(start);
+  return !RUNNING_ON_VALGRIND && (probe_is_zero(start + PROBE_BYTES) || probe_is_zero(start + bytes / 2) ||
+                                  probe_is_zero(start + bytes - PROBE_BYTES));
+}
+
+static size_t to_end_of_page(const char *start, size_t bytes)
+{
+  return LESSER(SPARSE_PIECE_BYTES - (uintptr_t)start % SPARSE_PIECE_BYTES, bytes);
+}
+
+void sparse_clear(char *start, size_t bytes)
+{
+  for (size_t piece; (piece = to_end_of_page(start, bytes)); start += piece, bytes -= piece)
+    if (!sparse_is_zero(start, piece))
+      memset(start, 0, piece);
+}
+
+void sparse_move_large(char *to, const char *from, size_t bytes)
+{
+  bool overlap = (uintptr_t)to - (uintptr_t)from + bytes < 2 * bytes;
+  if (overlap || !sparse_has_gaps(from, bytes)) {
+    if (bytes >= 2 * SPARSE_PIECE_BYTES)
+      heap_expect_filling(to, bytes);
+    memmove(to, from, bytes);
+    return;
+  }
+  for (size_t piece; (piece = to_end_of_page(to, bytes)); to += piece, from += piece, bytes -= piece)
+    if (!sparse_is_zero(from, piece) || !sparse_is_zero(to, piece))
+      memcpy(to, from, piece);
+}
