@@ -36,7 +36,16 @@ static inline void verify(const char *buf, int from, int round)
   wrong += memcmp(buf, &value, sizeof value) != 0;
 }
 
-static inline char *blocks(int count) { return calloc(count, bytes); }
+/* Sluice spares buffers that hold zeros. With FILLED, there are none. */
+static inline char *blocks(int count)
+{
+#ifdef FILLED
+  return memset(malloc((size_t)count * bytes), 1, (size_t)count * bytes);
+#else
+  return calloc(count, bytes);
+#endif
+}
+
 static inline char *block(char *base, int index) { return base + (size_t)index * bytes; }
 
 /* Folds {last, sum, wrong} to rank 0 over a binomial tree, so that the algorithm under test plays no part. */

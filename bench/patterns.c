@@ -101,7 +101,7 @@ static void workers(void)
 static void allreduce(void)
 {
   int count = bytes / (int)sizeof(double);
-  double *out = calloc(count, sizeof *out), *in = calloc(count, sizeof *in);
+  double *out = (double *)(void *)blocks(1), *in = (double *)(void *)blocks(1);
   for (int r = 0; r < rounds; r++) {
     out[count - 1] = rank + r;
     MPI_Allreduce(out, in, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);

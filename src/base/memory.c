@@ -48,7 +48,11 @@ void *memory_reserve(size_t bytes)
 {
   void *memory =
       mmap(NULL, GREATER(bytes, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return checked(memory == MAP_FAILED ? NULL : memory, bytes);
+  if (memory == MAP_FAILED)
+    fatal("out of address space for %zu more MiB; try a higher ulimit -v, fewer ranks or hosts, or a smaller "
+          "--cfg=contexts/stack-size:KIB",
+          (bytes >> 20) + 1);
+  return memory;
 }
 
 void *memory_reserve_huge(size_t bytes)

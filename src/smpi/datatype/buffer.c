@@ -23,9 +23,16 @@ Span buffer_span(Buffer buffer)
   return (Span){type->true_lb + LESSER(first, last), type->true_lb + GREATER(first, last) + type->true_extent};
 }
 
+/* The usual case: its bytes follow each other, at the address that its owner knows. */
+static inline bool lies_flat(const Globals *owner, Buffer buffer)
+{
+  return buffer.type->dense &&
+         (owner == globals_in_place || !globals_may_overlap(buffer_start(buffer), (size_t)buffer.bytes));
+}
+
 bool buffer_locate(const Globals *owner, Buffer *buffer)
 {
-  if (owner == globals_in_place)
+  if (owner == globals_in_place || lies_flat(owner, *buffer))
     return true;
   Span span = buffer_span(*buffer);
   size_t wanted = (size_t)(span.high - span.low), bytes = wanted;
@@ -69,7 +76,7 @@ static inline void move(const Globals *owner, Buffer buffer, char *stream, bool 
 {
   if (buffer.bytes == 0 || buffer_is_blank(buffer))
     return;
-  if (!buffer_locate(owner, &buffer)) {
+  if (!lies_flat(owner, buffer) && !buffer_locate(owner, &buffer)) {
     buffer_visit(buffer, move_scattered_piece, &(Scattered){owner, buffer.base, stream, packing});
   } else if (buffer.type->dense) {
     sparse_move(packing ? stream : buffer_start(buffer), packing ? buffer_start(buffer) : stream, (size_t)buffer.bytes);
@@ -97,7 +104,9 @@ void buffer_copy(const Globals *to_owner, Buffer to, const Globals *from_owner, 
   to.bytes = from.bytes = LESSER(to.bytes, from.bytes);
   if (to.bytes == 0 || buffer_is_blank(to) || buffer_is_blank(from))
     return;
-  if (from.type->dense && buffer_locate(from_owner, &from)) {
+  if (lies_flat(to_owner, to) && lies_flat(from_owner, from)) {
+    sparse_move(buffer_start(to), buffer_start(from), (size_t)to.bytes);
+  } else if (from.type->dense && buffer_locate(from_owner, &from)) {
     buffer_unpack(to_owner, to, buffer_start(from));
   } else if (to.type->dense && buffer_locate(to_owner, &to)) {
     buffer_pack(from_owner, from, buffer_start(to));
