@@ -1,4 +1,5 @@
 #include "kernel/flow.h"
+#include "kernel/varying_flow.h"
 #include "platform/profile.h"
 
 /* All zeros until the host first sends. */
@@ -7,6 +8,15 @@ typedef struct {
   uint32_t sent;   /* flows, which take the rails in turn */
   double ready_at; /* for the next, under a message rate */
 } Nic;
+
+typedef struct {
+  FlowReport report;
+  Event start;
+  Route route;
+  void (*arrived)(void *argument);
+  void *argument;
+  LinkId links[];
+} Observed;
 
 static const struct {
   const char *latency_factor, *bandwidth_factor, *weight_s, *tcp_gamma, *cross_traffic;
@@ -22,8 +32,9 @@ static const struct {
 };
 
 Network network;
-static Nic *nics;    /* NULL when no host has a NIC to speak of */
-static bool tracked; /* flows go to tracked_flow.c */
+static Nic *nics; /* NULL when no host has a NIC to speak of */
+static FlowObserver *observer;
+static double (*start_flow)(const Transfer *transfer, double delay);
 
 static void preset(SettingId id, const char *value)
 {
@@ -41,14 +52,11 @@ void network_open(const Platform *opened)
   network.links = memory_reserve(platform_link_count(opened) * sizeof(Link));
   network.reverse.links.count = 0;
   nics = platform_has_nics(opened) ? memory_reserve(platform_host_count(opened) * sizeof *nics) : NULL;
-  network_observe(network.observer);
+  start_flow = platform_has_profiles(opened) ? varying_flow_start : flow_start;
+  flows_open();
 }
 
-void network_observe(FlowObserver *observer)
-{
-  network.observer = observer;
-  tracked = observer || (network.platform && platform_has_profiles(network.platform));
-}
+void network_observe(FlowObserver *chosen) { observer = chosen; }
 
 void route_spread(Route *route, uint32_t rail, uint32_t stripes)
 {
@@ -61,29 +69,35 @@ void route_spread(Route *route, uint32_t rail, uint32_t stripes)
   route->links.count = count * stripes;
 }
 
-static void flow_done(Share *share)
+static void report_start(Event *event) { observer(&CONTAINER_OF(event, Observed, start)->report, false); }
+
+static void report_end(void *argument)
 {
-  Flow *flow = CONTAINER_OF(share, Flow, share);
-  void (*arrived)(void *) = flow->arrived;
-  void *argument = flow->argument;
-  flow_destroy(flow);
-  arrived(argument);
+  Observed *flow = argument;
+  observer(&flow->report, true);
+  flow->arrived(flow->argument);
+  pool_give(flow, sizeof *flow + flow->route.links.count * sizeof *flow->links);
 }
 
-static void latency_over(Event *event) { share_start(CONTAINER_OF(event, Share, event)); }
-
-static ALWAYS_INLINE void plain_flow_start(const Transfer *transfer, double delay)
+static void start_observed_flow(Transfer transfer, double delay)
 {
-  find_routes(transfer);
-  RouteCost cost = route_cost(transfer->stripes);
-  Share *share = &flow_create(transfer, cost)->share;
-  share->done = flow_done;
-  if (cost.latency > 0 || delay > 0) {
-    share->event = (Event){.fire = latency_over};
-    event_schedule(&share->event, clock_now + delay + latency_phase(transfer, cost));
-  } else {
-    share_start(share);
-  }
+  find_route(&transfer, transfer.from, transfer.to, &network.route);
+  size_t count = network.route.links.count;
+  Observed *flow = pool_take(sizeof *flow + count * sizeof *flow->links);
+  *flow = (Observed){{transfer.from, transfer.to, transfer.bytes, clock_now, 0, &flow->route, transfer.stripes},
+                     {.fire = report_start},
+                     {{flow->links, count, count}, network.route.latency},
+                     transfer.arrived,
+                     transfer.argument};
+  for (size_t i = 0; i < count; i++)
+    flow->links[i] = network.route.links.items[i];
+  transfer.arrived = report_end;
+  transfer.argument = flow;
+  flow->report.started = start_flow(&transfer, delay);
+  if (flow->report.started > clock_now)
+    event_schedule(&flow->start, flow->report.started);
+  else
+    report_start(&flow->start);
 }
 
 static Nic *nic_at(HostId host)
@@ -109,19 +123,12 @@ static double pass_nic(Transfer *transfer)
   return start - clock_now;
 }
 
-static __attribute__((noinline)) void elaborate_transfer(Transfer transfer)
-{
-  double delay = nics && transfer.from != transfer.to ? pass_nic(&transfer) : 0;
-  if (tracked)
-    tracked_flow_start(&transfer, delay);
-  else
-    plain_flow_start(&transfer, delay);
-}
-
 void network_transfer(HostId from, HostId to, double bytes, void (*arrived)(void *argument), void *argument)
 {
-  if (UNLIKELY(nics || tracked))
-    elaborate_transfer((Transfer){from, to, bytes, 0, 1, arrived, argument});
+  Transfer transfer = {from, to, bytes, 0, 1, arrived, argument};
+  double delay = nics && from != to ? pass_nic(&transfer) : 0;
+  if (UNLIKELY(observer))
+    start_observed_flow(transfer, delay);
   else
-    plain_flow_start(&(const Transfer){from, to, bytes, 0, 1, arrived, argument}, 0);
+    start_flow(&transfer, delay);
 }

@@ -21,5 +21,5 @@ typedef struct {
 /* Told when a flow starts to use its links, which is after its latency, and when it has ended. */
 typedef void FlowObserver(const FlowReport *flow, bool ended);
 
-/* There is one observer, or NULL. It hears of the transfers that begin from now on. */
+/* There is one observer. It hears of the transfers that begin from now on. */
 void network_observe(FlowObserver *observer);

@@ -37,6 +37,7 @@ typedef struct {
 } Guest;
 
 static Heap unsettled;
+static VECTOR(Resource *) joined; /* unsettled by a start, and not in the heap until their levels are known */
 static VECTOR(Bottleneck *) changed;
 static VECTOR(Share *) at_ceiling; /* their ends are not scheduled yet */
 static VECTOR(Guest) guests;
@@ -65,10 +66,17 @@ static inline bool overloaded(const Resource *resource) { return resource->guest
 static inline void unsettle(Resource *resource, double level)
 {
   resource->key_is_level = false;
-  if (!heap_holds(&resource->unsettled))
+  if (resource->joined)
+    return;
+  if (heap_holds(&resource->unsettled)) {
+    if (level < heap_key(&unsettled, &resource->unsettled))
+      heap_update(&unsettled, &resource->unsettled, level);
+  } else if (level > 0) {
     heap_insert(&unsettled, &resource->unsettled, level);
-  else if (level < heap_key(&unsettled, &resource->unsettled))
-    heap_update(&unsettled, &resource->unsettled, level);
+  } else {
+    resource->joined = true;
+    VECTOR_PUSH(joined, resource);
+  }
 }
 
 static inline void load_rose(Resource *resource, double from_level, double to_level)
@@ -190,7 +198,8 @@ static void release(Share *share)
   Use *use = share->held;
   if (!use) {
     event_cancel(&share->event);
-    share->work -= share->ceiling * (clock_now - share->since);
+    if (clock_now > share->since) /* the ceiling may be infinite */
+      share->work -= share->ceiling * (clock_now - share->since);
     return;
   }
   let_go(share);
@@ -334,6 +343,22 @@ static void move_held_shares(Bottleneck *bottleneck, double level)
   }
 }
 
+static void queue_joined(void)
+{
+  for (size_t i = 0; i < joined.count; i++) {
+    Resource *resource = joined.items[i];
+    prefetch(joined.items[LESSER(i + AHEAD, joined.count - 1)], sizeof *resource);
+    const Use *guest = joined.items[LESSER(i + AHEAD / 2, joined.count - 1)]->guests;
+    if (guest)
+      prefetch((const char *)guest - sizeof(Share), 2 * sizeof(Share));
+    double level = full_level(resource);
+    resource->joined = false;
+    resource->key_is_level = level < (resource->bottleneck ? resource->bottleneck->level : INFINITY);
+    heap_insert(&unsettled, &resource->unsettled, resource->key_is_level ? level : 0);
+  }
+  joined.count = 0;
+}
+
 static void settle_lowest(void)
 {
   Resource *resource = CONTAINER_OF(unsettled.entries[0].slot, Resource, unsettled);
@@ -366,6 +391,7 @@ static void settle_lowest(void)
 static void finish(Share *share)
 {
   const Use *held = share->held;
+  double level = share_level(share);
   if (held)
     let_go(share);
   for (Use *use = share->uses, *end = use + share->use_count; use < end; use++) {
@@ -374,6 +400,7 @@ static void finish(Share *share)
       load_fell(use->resource);
     }
   }
+  share->level = level;
   share->done(share);
 }
 
@@ -423,18 +450,20 @@ void share_start(Share *share)
 
 void share_stop(Share *share)
 {
+  double level = share_level(share);
   release(share);
   for (Use *use = share->uses, *end = use + share->use_count; use < end; use++) {
     remove_guest(use, share->level);
     load_fell(use->resource);
   }
+  share->level = level;
 }
 
 double share_level(const Share *share) { return share->held ? holder(share)->level : share->ceiling; }
 
 void solver_settle(void)
 {
-  while (unsettled.count)
+  for (queue_joined(); unsettled.count; queue_joined())
     settle_lowest();
   for (size_t i = 0; i < at_ceiling.count; i++) {
     Share *share = at_ceiling.items[i];

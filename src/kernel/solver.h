@@ -18,6 +18,7 @@ typedef struct {
   Use *guests;            /* their uses */
   Bottleneck *bottleneck; /* while it holds any share */
   HeapSlot unsettled;
+  bool joined;       /* see solver.c */
   bool key_is_level; /* its key among the unsettled is its level, not merely a lower bound */
 } Resource;
 
@@ -38,7 +39,7 @@ struct Share {
   void (*done)(Share *share); /* called once the solver has let go of it */
 
   HeapSlot finishing, loose;
-  double level; /* as booked on the resources where it is a guest */
+  double level; /* as booked on the resources where it is a guest; once it is out of the solver, its last true one */
   double since; /* when `work` was right, for a share at its ceiling */
   Use *held;    /* NULL at its ceiling */
   Event event;  /* its end, at its ceiling; the caller may use it before share_start() */
@@ -47,8 +48,9 @@ struct Share {
 /* Sets resource and weight of each use, and the fields above, first. */
 void share_start(Share *share);
 
-/* Takes back a share that started before the last solver_settle(), and leaves in `work` what it still needs. A
- * resource's capacity may change at an instant at which all of its shares are stopped, or stopped and started again. */
+/* Takes back a share, and leaves in `work` what it still needs. One that started since the last solver_settle() must
+ * be started again at once. A resource's capacity may change at an instant at which all of its shares are stopped, or
+ * stopped and started again. */
 void share_stop(Share *share);
 
 /* Its level as of the last solver_settle(). */

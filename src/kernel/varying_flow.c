@@ -1,0 +1,98 @@
+/* Such a flow wakes when one of its links is due to change, and enters the solver afresh with what it has left. All
+ * flows on that link do so at the same instant. */
+#include "kernel/varying_flow.h"
+
+#include "kernel/cpu.h"
+#include "platform/profile.h"
+
+typedef struct {
+  Share share; /* its uses are NULL during the latency */
+  Transfer transfer;
+  Event event; /* the end of its latency, then the next change */
+  double left; /* the fraction of its bytes that remained when the share began */
+  double work; /* of the share at that time */
+  double started;
+  size_t use_bytes;
+} VaryingFlow;
+
+static double refresh_route(const Transfer *transfer, const Route *route, double until)
+{
+  double time = clock_now + settings.precision;
+  VECTOR_FOR_EACH (id, route->links) {
+    char names[2][HOST_NAME_BYTES], name[LINK_NAME_BYTES];
+    if (!platform_link_is_on(network.platform, *id, time, &until))
+      fatal("the link '%s' is switched off at %.9g s, and a message from '%s' to '%s' needs it",
+            platform_link_name(network.platform, *id, name), clock_now,
+            platform_host_name(network.platform, transfer->from, names[0]),
+            platform_host_name(network.platform, transfer->to, names[1]));
+    LinkTraits traits = platform_link_at(network.platform, *id, time, &until);
+    Link *link = link_at(*id);
+    link->resource.capacity = traits.bandwidth;
+    link->latency = traits.latency;
+  }
+  return until;
+}
+
+/* Finds the routes and brings their links up to date. Returns when that has to be done again. */
+static double refresh(const Transfer *transfer)
+{
+  find_routes(transfer);
+  double sender_until = cpu_require_on(transfer->from), receiver_until = cpu_require_on(transfer->to);
+  double until = refresh_route(transfer, &network.route, LESSER(sender_until, receiver_until));
+  return refresh_route(transfer, &network.reverse, until);
+}
+
+static void flow_done(Share *share)
+{
+  VaryingFlow *flow = CONTAINER_OF(share, VaryingFlow, share);
+  Transfer transfer = flow->transfer;
+  event_cancel(&flow->event);
+  pool_give(share->uses, flow->use_bytes);
+  pool_give(flow, sizeof *flow);
+  transfer.arrived(transfer.argument);
+}
+
+static void resume(Event *event)
+{
+  VaryingFlow *flow = CONTAINER_OF(event, VaryingFlow, event);
+  Share *share = &flow->share;
+  if (share->uses) {
+    share_stop(share);
+    flow->left *= share->work > 0 ? share->work / flow->work : 0;
+    pool_give(share->uses, flow->use_bytes);
+  }
+  double until = refresh(&flow->transfer);
+  RouteCost cost = route_cost(flow->transfer.stripes);
+  flow->use_bytes = most_uses(&flow->transfer) * sizeof(Use);
+  share_routes(share, pool_take(flow->use_bytes), &flow->transfer, cost);
+  flow->work = share->work = flow->left * transfer_work(&flow->transfer, cost.penalty);
+  share_start(share);
+  if (until < INFINITY)
+    event_schedule(event, until);
+}
+
+/* A link that goes off and on again during the latency must not pass unseen. */
+static void wait_out_latency(Event *event)
+{
+  VaryingFlow *flow = CONTAINER_OF(event, VaryingFlow, event);
+  if (clock_has_reached(flow->started)) {
+    event->fire = resume;
+    resume(event);
+    return;
+  }
+  double until = refresh(&flow->transfer);
+  event_schedule(event, LESSER(until, flow->started));
+}
+
+double varying_flow_start(const Transfer *transfer, double delay)
+{
+  VaryingFlow *flow = pool_take(sizeof *flow);
+  *flow = (VaryingFlow){.share.done = flow_done, .transfer = *transfer, .event.fire = wait_out_latency, .left = 1};
+  double until = refresh(transfer);
+  flow->started = clock_now + delay + latency_phase(transfer, route_cost(transfer->stripes).latency);
+  if (flow->started > clock_now)
+    event_schedule(&flow->event, LESSER(until, flow->started));
+  else
+    wait_out_latency(&flow->event);
+  return flow->started;
+}
