@@ -196,6 +196,20 @@ static void a_long_array_that_changes(void)
   MPI_Start(&requests[0]);
   MPI_Waitany(COUNT, requests, &index, MPI_STATUS_IGNORE);
   EXPECT(index == 0);
+  MPI_Request_free(&requests[0]);
+  MPI_Testany(COUNT, requests, &index, &flag, MPI_STATUS_IGNORE);
+  EXPECT(!flag);
+  MPI_Isend(&me, 1, MPI_INT, MPI_PROC_NULL, 0, world, &requests[300]);
+  MPI_Testany(COUNT, requests, &index, &flag, MPI_STATUS_IGNORE);
+  EXPECT(flag && index == 300);
+  MPI_Request aside[COUNT];
+  for (int i = 0; i < COUNT; i++) {
+    aside[i] = requests[i];
+    requests[i] = MPI_REQUEST_NULL;
+  }
+  MPI_Waitany(COUNT, requests, &index, MPI_STATUS_IGNORE);
+  EXPECT(index == MPI_UNDEFINED);
+  memcpy(requests, aside, sizeof aside);
   for (int i = 1; i < COUNT; i++)
     if (i != 7)
       MPI_Send(&me, 1, MPI_INT, me, i, world);
@@ -203,7 +217,6 @@ static void a_long_array_that_changes(void)
     MPI_Testall(COUNT, requests, &flag, MPI_STATUSES_IGNORE);
   MPI_Waitany(COUNT, requests, &index, MPI_STATUS_IGNORE);
   EXPECT(index == MPI_UNDEFINED);
-  MPI_Request_free(&requests[0]);
 }
 
 static void cancelling(void)

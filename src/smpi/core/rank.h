@@ -34,7 +34,8 @@ typedef struct Rank {
   RankCounters counters;
   double spinning_since;
   size_t lent_payloads; /* messages that still read from its memory */
-  size_t orphans;       /* freed requests that MPI_Finalize must wait for */
+  uint32_t requests;    /* that the program holds */
+  uint32_t orphans;     /* freed requests that MPI_Finalize must wait for */
   BsendSpace *bsend;
   struct ToolState *tool; /* of MPI_T */
   struct RequestWatch *watch;

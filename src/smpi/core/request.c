@@ -8,6 +8,7 @@
 MPI_Request request_publish(Request *request)
 {
   object_register(&request->object, OBJECT_REQUEST);
+  request->owner->requests++;
   request->site = call_site(request->owner->call);
   if (request->comm)
     comm_retain(request->comm);
@@ -26,6 +27,7 @@ static void destroy(Request *request)
 void request_free(Request *request)
 {
   OBSERVE(request_freed, request);
+  request->owner->requests--;
   request->orphan = request->state == REQUEST_PENDING;
   if (!request->orphan || !request->class->keeps_handle)
     object_unregister(&request->object);

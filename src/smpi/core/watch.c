@@ -15,6 +15,8 @@ typedef struct {
 
 typedef struct RequestWatch {
   int count, pending, pending_hint;
+  int witness; /* where a pending request was found last */
+  int retired; /* where the program is likely to put a new one */
   MPI_Request *seen;
   Slot *slots;
   Map index_of;  /* a handle to 1 + its index */
@@ -97,6 +99,16 @@ static int lowest_complete(const Watch *watch)
   return watch->complete.count ? (int)watch->complete.entries[0].key : -1;
 }
 
+/* With every request of the rank under watch, no change to the array can bring in a complete one. */
+static bool must_wait(Watch *watch, const MPI_Request *handles)
+{
+  if (watch->complete.count || !watch->pending || watch->index_of.used != rank_current()->requests)
+    return false;
+  while (!watch->slots[watch->witness].pending)
+    watch->witness = watch->witness + 1 < watch->count ? watch->witness + 1 : 0;
+  return handles[watch->witness] == watch->seen[watch->witness];
+}
+
 int watch_find_complete(int count, const MPI_Request *handles, int *index)
 {
   Watch *watch = own_watch();
@@ -105,7 +117,10 @@ int watch_find_complete(int count, const MPI_Request *handles, int *index)
   *index = lowest_complete(watch);
   if (*index >= 0 && handles[*index] == watch->seen[*index])
     return MPI_SUCCESS;
-  TRY(catch_up(watch, handles));
+  if (handles[watch->retired] != watch->seen[watch->retired])
+    TRY(look_at(watch, watch->retired, handles[watch->retired]));
+  if (!must_wait(watch, handles))
+    TRY(catch_up(watch, handles));
   *index = watch->complete.count ? lowest_complete(watch) : watch->pending ? NONE_COMPLETE : NONE_ACTIVE;
   return MPI_SUCCESS;
 }
@@ -121,5 +136,5 @@ void watch_forget(const Request *request)
 {
   int index = index_of(request->owner->watch, request->object.handle);
   if (index >= 0)
-    forget(request->owner->watch, index);
+    forget(request->owner->watch, request->owner->watch->retired = index);
 }

@@ -1,7 +1,7 @@
 /* Finds the complete requests in a long array without looking at each again on every MPI_Waitany or MPI_Testany.
  *
  * A rank remembers the array that it last passed, and is told as those requests complete. The program may have changed
- * the array, so it is compared with the copy before the answer is "none". */
+ * the array, so it is compared with the copy before the answer is "none", unless no change could alter that answer. */
 #pragma once
 
 #include "smpi/core/request.h"
