@@ -20,6 +20,7 @@ typedef struct {
   Session *session;
   Step step;
   Verdict worst;
+  bool has_command;
 } Script;
 
 static Step blank_step(void) { return (Step){.sort_width = UNSORTED, .timeout = DEFAULT_TIMEOUT_SECONDS}; }
@@ -142,6 +143,7 @@ static void read_line(Script *script, char *line)
   case '$':
   case '&':
     run_pending(script);
+    script->has_command = true;
     script->step.command = xstrdup(text);
     script->step.place = script->place;
     script->step.background = *line == '&';
@@ -172,6 +174,8 @@ Verdict script_run(char *text, const char *name, Session *session)
   run_pending(&script);
   if (script.step.expected.count)
     fatal_at(script.place, "the script ends with expected output that belongs to no command");
+  if (!script.has_command)
+    fatal_at((Place){.file = name}, "the script has no command");
   for (int status; wait(&status) > 0;) {
     Verdict verdict = WIFEXITED(status) ? (Verdict)WEXITSTATUS(status) : STEP_SYSTEM_ERROR;
     script.worst = GREATER(script.worst, verdict);

@@ -1,4 +1,5 @@
 /* sluice algorithms: the catalogue, for people, for scripts and for docs/catalogue.md. */
+#include "sluice/study/study.h"
 #include "sluice/subcommand.h"
 #include "smpi/colls/select/rules.h"
 
@@ -74,7 +75,6 @@ static int list_algorithms(int argc, char **argv)
   Style style = STYLE_TEXT;
   unsigned wanted = 0;
   for (int i = 1; i < argc; i++) {
-    bool nonblocking;
     if (strcmp(argv[i], "--names") == 0) {
       style = STYLE_NAMES;
     } else if (strcmp(argv[i], "--markdown") == 0) {
@@ -82,10 +82,8 @@ static int list_algorithms(int argc, char **argv)
     } else if (*argv[i] == '-') {
       puts(usage);
       return strcmp(argv[i], "--help") != 0;
-    } else if (collective_named(argv[i], &nonblocking) == COLLECTIVE_COUNT) {
-      fatal("there is no collective '%s'", argv[i]);
     } else {
-      wanted |= 1U << collective_named(argv[i], &nonblocking);
+      wanted |= 1U << collective_in_either_form(argv[i]);
     }
   }
   if (style == STYLE_MARKDOWN && !wanted)

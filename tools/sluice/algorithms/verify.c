@@ -1,6 +1,7 @@
 /* sluice verify: checks that algorithms give right results. */
 #include "base/text.h"
 #include "sluice/algorithms/check.h"
+#include "sluice/study/study.h"
 #include "sluice/subcommand.h"
 #include "smpi/colls/select/rules.h"
 
@@ -62,11 +63,8 @@ static void add_subjects(char *word)
     add_library(word);
     return;
   }
-  bool nonblocking;
   char *name = word;
-  Collective collective = collective_named(strsep(&name, ":"), &nonblocking);
-  if (collective == COLLECTIVE_COUNT)
-    fatal("there is no collective '%s'", word);
+  Collective collective = collective_in_either_form(strsep(&name, ":"));
   if (!name) {
     add_collective(collective);
     return;

@@ -198,6 +198,15 @@ static void read_call(Reader *reader, Fields *fields)
   reader->after_send = strcmp(operation, "send") == 0;
 }
 
+/* A first row with one bad cell must be refused, not passed over as a title. */
+static bool looks_like_call(const Fields *fields)
+{
+  if (fields->count < 4 || is_number(fields->items[0]))
+    return false;
+  int numbers = is_number(fields->items[1]) + is_number(fields->items[2]) + is_number(fields->items[3]);
+  return numbers >= (strncasecmp(fields->items[0], "MPI_", 4) == 0 ? 1 : 3);
+}
+
 /* ---- Benchmarks that print a line for each size ---- */
 
 static void read_benchmark(Reader *reader, Fields *fields)
@@ -247,7 +256,7 @@ static bool recognize(Reader *reader, const char *line, Fields *fields)
     split(line, reader->separator = *separator, fields);
     if (find_columns(reader, fields))
       reader->format = FORMAT_TABLE;
-    else if (fields->count >= 4 && strncasecmp(fields->items[0], "MPI_", 4) == 0 && is_number(fields->items[1]))
+    else if (looks_like_call(fields))
       reader->format = FORMAT_CALLS;
     else if (*separator == ' ' && looks_like_netpipe(fields))
       reader->format = FORMAT_NETPIPE;

@@ -229,6 +229,12 @@ Collective collective_required(const char *name, Place place)
   fatal_at(place, "unknown collective '%s'; the nearest is '%s'", name, nearest.best);
 }
 
+Collective collective_in_either_form(const char *name)
+{
+  Collective collective = collective_named(name, &(bool){0});
+  return collective < COLLECTIVE_COUNT ? collective : collective_required(name, (Place){0});
+}
+
 void study_check_machine(Study *study, const Machine *machine)
 {
   int most = study->ranks.count ? (int)VECTOR_LAST(study->ranks) : machine->platform ? 0 : USUAL_MOST_RANKS;

@@ -26,6 +26,8 @@ Study study_parse(int argc, char **argv, Audience audience, const char *usage);
 
 /* An unknown name is fatal. */
 Collective collective_required(const char *name, Place place);
+/* Likewise, but "ibcast" stands for bcast too. */
+Collective collective_in_either_form(const char *name);
 
 /* Checks the machine for each rank count, and fills those in where none were given. */
 void study_check_machine(Study *study, const Machine *machine);

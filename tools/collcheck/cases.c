@@ -1,0 +1,222 @@
+/* collcheck: check one MPI collective against values computed locally.
+ *
+ * Usage: collcheck [--small] COLLECTIVE [CASE]      (no CASE: every case that applies)
+ * With an "i" before the collective, every case uses the nonblocking form.
+ * Rank 0 prints "ok COLLECTIVE CASE" or "WRONG COLLECTIVE CASE: detail".
+ * Exit status: 0 all correct, 1 something wrong, 2 bad usage. */
+#define _DEFAULT_SOURCE 1 /* usleep */
+#include "collcheck.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { TAG_USER = 7 };
+
+static const char *const coll_names[COLL_COUNT] = {"bcast",
+                                                   "reduce",
+                                                   "gather",
+                                                   "gatherv",
+                                                   "scatter",
+                                                   "scatterv",
+                                                   "allreduce",
+                                                   "scan",
+                                                   "exscan",
+                                                   "reduce_scatter",
+                                                   "reduce_scatter_block",
+                                                   "allgather",
+                                                   "allgatherv",
+                                                   "alltoall",
+                                                   "alltoallv",
+                                                   "alltoallw",
+                                                   "barrier"};
+static const char *const case_names[CASE_COUNT] = {"plain",     "roots", "empty",       "in-place",
+                                                   "types",     "order", "sparse",      "subcomm",
+                                                   "crosstalk", "skew",  "nonblocking", "persistent"};
+
+static int small;
+
+/* Small counts, then one beyond the usual eager and segment thresholds. */
+static void run_counts(Call call)
+{
+  int large = is_rooted(call.coll) || call.coll == ALLREDUCE ? 70001 : 3001;
+  if (!is_rooted(call.coll) && call.size > 40)
+    large = large * 40 / call.size * 40 / call.size; /* work grows as size^2 */
+  int counts[] = {1, 7, small ? 67 : 1000, large / call.send.ints | 1};
+  for (int i = 0; i < (small ? 3 : 4); i++)
+    check_call(call, counts[i]);
+}
+
+static Call with_types(Call call, Layout send, Layout recv, MPI_Op op)
+{
+  call.send = send;
+  call.recv = recv;
+  call.op = op;
+  return call;
+}
+
+static Call with_root(Call call, int root)
+{
+  call.root = root;
+  return call;
+}
+
+static void case_types(Call call)
+{
+  run_counts(with_types(call, strided, strided, strided_sum));
+  if (is_reduction(call.coll))
+    return;
+  run_counts(with_types(call, strided, quad, call.op));
+  run_counts(with_types(call, quad, strided, call.op));
+}
+
+static void case_subcomm(Call call)
+{
+  MPI_Comm_split(call.comm, call.rank % 2, call.size - call.rank, &call.comm);
+  MPI_Comm_rank(call.comm, &call.rank);
+  MPI_Comm_size(call.comm, &call.size);
+  MPI_Comm_dup(call.comm, &call.side);
+  call.root %= call.size;
+  run_counts(call);
+  MPI_Comm_free(&call.side);
+  MPI_Comm_free(&call.comm);
+}
+
+/* First a wildcard receive, then an unreceived message, stays pending across the collective. */
+static void case_crosstalk(Call call)
+{
+  int next = (call.rank + 1) % call.size, previous = (call.rank + call.size - 1) % call.size;
+  for (int send_first = 0; send_first < 2; send_first++) {
+    int out = 424200 + call.rank, in = -1;
+    MPI_Request request;
+    MPI_Status status;
+    if (send_first)
+      MPI_Isend(&out, 1, MPI_INT, next, TAG_USER, call.comm, &request);
+    else
+      MPI_Irecv(&in, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, call.comm, &request);
+    run_counts(call);
+    if (send_first)
+      MPI_Recv(&in, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, call.comm, &status);
+    else
+      MPI_Send(&out, 1, MPI_INT, next, TAG_USER, call.comm);
+    MPI_Wait(&request, send_first ? MPI_STATUS_IGNORE : &status);
+    if (in != 424200 + previous || status.MPI_SOURCE != previous || status.MPI_TAG != TAG_USER)
+      fail(&call, "user receive got %d from rank %d with tag %d", in, status.MPI_SOURCE, status.MPI_TAG);
+  }
+}
+
+static void case_skew(Call call)
+{
+  for (int round = 0; round < (small ? 2 : 6); round++) {
+    int place = round % 2 ? call.size - 1 - call.rank : (call.rank * 3 + round) % call.size;
+    usleep((unsigned)(place % 16) * 500);
+    check_call(call, round % 3 ? (small ? 67 : 1000) : 7);
+    check_call(call, round % 3 ? (small ? 67 : 1000) : 7);
+  }
+}
+
+static int applies(int coll, int which)
+{
+  if (which == ROOTS)
+    return is_rooted(coll);
+  if (which == ORDER)
+    return is_reduction(coll);
+  if (which == SPARSE)
+    return has_displacements(coll) || coll == REDUCE_SCATTER;
+  if (which == IN_PLACE && coll == BCAST)
+    return 0;
+  return coll != BARRIER || which == PLAIN || which >= SUBCOMM;
+}
+
+static void run_case(Call call, int which)
+{
+  call.in_place = which == IN_PLACE;
+  call.sparse = which == SPARSE;
+  call.form = which >= NONBLOCKING ? which : call.form;
+  if (which != PLAIN)
+    call.root = 1 % call.size;
+  switch (which) {
+  case ROOTS:
+    run_counts(with_root(call, call.size - 1));
+    run_counts(with_root(call, call.size / 2));
+    break;
+  case EMPTY: check_call(call, 0); break;
+  case TYPES: case_types(call); break;
+  case IN_PLACE:
+  case ORDER:
+    if (which == IN_PLACE)
+      run_counts(with_root(call, 0));
+    run_counts(is_reduction(call.coll) ? with_types(call, matrix, matrix, matrix_product) : call);
+    break;
+  case SUBCOMM: case_subcomm(call); break;
+  case CROSSTALK: case_crosstalk(call); break;
+  case SKEW: case_skew(call); break;
+  default: run_counts(call);
+  }
+}
+
+/* Collect the first failure at rank 0 by point-to-point; every rank returns 1 if there is one. */
+static int verdict(const Call *call, int which)
+{
+  char other[DETAIL];
+  int wrong = 0;
+  if (call->rank != 0) {
+    MPI_Send(detail, DETAIL, MPI_CHAR, 0, 1, call->side);
+    MPI_Recv(&wrong, 1, MPI_INT, 0, 2, call->side, MPI_STATUS_IGNORE);
+    return wrong;
+  }
+  for (int peer = 1; peer < call->size; peer++) {
+    MPI_Recv(other, DETAIL, MPI_CHAR, peer, 1, call->side, MPI_STATUS_IGNORE);
+    if (!detail[0])
+      memcpy(detail, other, DETAIL);
+  }
+  wrong = detail[0] != 0;
+  printf("%s %s %s%s%s\n", wrong ? "WRONG" : "ok", coll_names[call->coll], case_names[which], wrong ? ": " : "",
+         detail);
+  fflush(stdout);
+  for (int peer = 1; peer < call->size; peer++)
+    MPI_Send(&wrong, 1, MPI_INT, peer, 2, call->side);
+  return wrong;
+}
+
+static int find(const char *name, const char *const *names, int n)
+{
+  while (n-- && strcmp(name, names[n]) != 0) {
+  }
+  return n;
+}
+
+int main(int argc, char **argv)
+{
+  MPI_Init(&argc, &argv);
+  Call call = {.comm = MPI_COMM_WORLD, .op = MPI_SUM};
+  MPI_Comm_rank(call.comm, &call.rank);
+  MPI_Comm_size(call.comm, &call.size);
+  small = argc > 1 && strcmp(argv[1], "--small") == 0;
+  argc -= small;
+  argv += small;
+  call.form = argc > 1 && *argv[1] == 'i' ? NONBLOCKING : PLAIN;
+  call.coll = argc == 2 || argc == 3 ? find(argv[1] + (call.form == NONBLOCKING), coll_names, COLL_COUNT) : -1;
+  int only = argc == 3 ? find(argv[2], case_names, CASE_COUNT) : -1, wrong = 0;
+  if (call.coll < 0 || (argc == 3 && (only < 0 || !applies(call.coll, only)))) {
+    if (call.rank == 0)
+      fprintf(stderr, "usage: collcheck [--small] COLLECTIVE [CASE that applies to it]\n");
+    MPI_Finalize();
+    return 2;
+  }
+  MPI_Comm_dup(call.comm, &call.side);
+  create_types();
+  call.send = call.recv = single;
+  for (int which = 0; which < CASE_COUNT; which++) {
+    if (!applies(call.coll, which) || (only >= 0 && which != only))
+      continue;
+    detail[0] = 0;
+    calls_made = 1000 * which;
+    run_case(call, which);
+    wrong |= verdict(&call, which);
+  }
+  free_types();
+  MPI_Comm_free(&call.side);
+  MPI_Finalize();
+  return wrong;
+}

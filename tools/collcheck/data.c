@@ -1,0 +1,143 @@
+#include "collcheck.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PRIME = 10007 };
+
+Layout single, quad, strided, matrix;
+MPI_Op strided_sum, matrix_product;
+
+int *new_ints(size_t n)
+{
+  int *p = calloc(n + 1, sizeof *p);
+  if (!p)
+    abort();
+  return p;
+}
+
+/* ---- Data and operators ---- */
+
+/* Integer `i` of the block that rank `from` holds for rank `to`. */
+static int value(const Call *call, int from, int to, int i)
+{
+  unsigned h = (unsigned)call->salt;
+  h = ((h * 7919u + (unsigned)from) * 104729u + (unsigned)to) * 1299709u + (unsigned)i;
+  h = (h ^ h >> 15) * 1000000007u;
+  return (int)((h ^ h >> 13) % PRIME);
+}
+
+/* b = a * b for 2x2 matrices modulo PRIME: associative, not commutative. */
+static void multiply(const int *a, int *b)
+{
+  int p[4];
+  for (int i = 0; i < 4; i++)
+    p[i] = (int)(((long long)a[i & 2] * b[i & 1] % PRIME + (long long)a[i | 1] * b[i | 2] % PRIME) % PRIME);
+  memcpy(b, p, sizeof p);
+}
+
+static void apply_product(void *in, void *inout, int *length, MPI_Datatype *type)
+{
+  (void)type;
+  for (int i = 0; i < *length; i++)
+    multiply((int *)in + 4 * i, (int *)inout + 4 * i);
+}
+
+size_t offset(const Layout *layout, int item, int j)
+{
+  return (size_t)item * (size_t)layout->extent + (size_t)(j * layout->stride);
+}
+
+static void apply_sum(void *in, void *inout, int *length, MPI_Datatype *type)
+{
+  (void)type;
+  for (int i = 0; i < *length; i++)
+    for (int j = 0; j < strided.ints; j++)
+      ((unsigned *)inout)[offset(&strided, i, j)] += ((unsigned *)in)[offset(&strided, i, j)];
+}
+
+/* Integer `i` of the reduction, in rank order, of the ranks' blocks for `to`. */
+static int reduced(const Call *call, int to, int i)
+{
+  int sum = 0, product[4] = {1, 0, 0, 1}, factor[4];
+  for (int from = call->coll == SCAN     ? call->rank
+                  : call->coll == EXSCAN ? call->rank - 1
+                                         : call->size - 1;
+       from >= 0; from--) {
+    sum += value(call, from, to, i);
+    if (call->op != matrix_product)
+      continue;
+    for (int j = 0; j < 4; j++)
+      factor[j] = value(call, from, to, i - i % 4 + j);
+    multiply(factor, product);
+  }
+  return call->op == matrix_product ? product[i % 4] : sum;
+}
+
+void create_types(void)
+{
+  single = (Layout){MPI_INT, 1, 1, 1, 1};
+  quad = (Layout){MPI_INT, 4, 4, 1, 4};
+  strided = (Layout){MPI_DATATYPE_NULL, 1, 4, 2, 7};
+  matrix = (Layout){MPI_DATATYPE_NULL, 1, 4, 1, 4};
+  MPI_Type_vector(4, 1, 2, MPI_INT, &strided.type);
+  MPI_Type_contiguous(4, MPI_INT, &matrix.type);
+  MPI_Type_commit(&strided.type);
+  MPI_Type_commit(&matrix.type);
+  MPI_Op_create(apply_sum, 1, &strided_sum);
+  MPI_Op_create(apply_product, 0, &matrix_product);
+}
+
+void free_types(void)
+{
+  MPI_Type_free(&strided.type);
+  MPI_Type_free(&matrix.type);
+  MPI_Op_free(&strided_sum);
+  MPI_Op_free(&matrix_product);
+}
+
+/* ---- Guarded buffers ---- */
+
+/* The negative filler differs by rank and buffer, so a copied gap shows. */
+Buffer new_buffer(Layout layout, int items, int filler)
+{
+  size_t length = offset(&layout, items, 0) + 2 * GUARD;
+  Buffer buffer = {new_ints(length), new_ints(length), NULL, length, layout};
+  buffer.data = buffer.memory + GUARD;
+  for (size_t i = 0; i < length; i++)
+    buffer.memory[i] = buffer.want[i] = filler;
+  return buffer;
+}
+
+/* Write block (from, to) at item `at` of `image`; from < 0 means the reduction. */
+static void put(const Call *call, const Layout *layout, int *image, int at, int items, int from, int to)
+{
+  for (int i = 0; i < items * layout->ints; i++)
+    image[GUARD + offset(layout, at + i / layout->ints, i % layout->ints)] =
+        from < 0 ? reduced(call, to, i) : value(call, from, to, i);
+}
+
+void expect(const Call *call, Buffer *buffer, int at, int items, int from, int to)
+{
+  put(call, &buffer->layout, buffer->want, at, items, from, to);
+}
+
+void provide(const Call *call, Buffer *buffer, int at, int items, int to)
+{
+  put(call, &buffer->layout, buffer->memory, at, items, call->rank, to);
+  put(call, &buffer->layout, buffer->want, at, items, call->rank, to);
+}
+
+void check(const Call *call, Buffer *buffer, const char *name, size_t skip_from, size_t skip_to)
+{
+  for (size_t i = 0; i < buffer->length; i++) {
+    if (buffer->memory[i] == buffer->want[i] || (i >= GUARD + skip_from && i < GUARD + skip_to))
+      continue;
+    const char *part = i < GUARD || i >= buffer->length - GUARD ? "guard" : buffer->want[i] < 0 ? "gap" : "data";
+    fail(call, "%s buffer %s at int %ld is %d, expected %d", name, part, (long)i - GUARD, buffer->memory[i],
+         buffer->want[i]);
+    break;
+  }
+  free(buffer->memory);
+  free(buffer->want);
+}
