@@ -4,6 +4,8 @@
 #include <string.h>
 
 enum { PRIME = 10007 };
+/* A block repeats after this many integers, which makes it quick to compute. No algorithm cuts at multiples of 509. */
+enum { PERIOD = 4 * 509 };
 
 Layout single, quad, strided, matrix;
 MPI_Op strided_sum, matrix_product;
@@ -30,9 +32,9 @@ static int value(const Call *call, int from, int to, int i)
 /* b = a * b for 2x2 matrices modulo PRIME: associative, not commutative. */
 static void multiply(const int *a, int *b)
 {
-  int p[4];
+  unsigned p[4];
   for (int i = 0; i < 4; i++)
-    p[i] = (int)(((long long)a[i & 2] * b[i & 1] % PRIME + (long long)a[i | 1] * b[i | 2] % PRIME) % PRIME);
+    p[i] = ((unsigned)a[i & 2] * (unsigned)b[i & 1] + (unsigned)a[i | 1] * (unsigned)b[i | 2]) % PRIME;
   memcpy(b, p, sizeof p);
 }
 
@@ -56,22 +58,18 @@ static void apply_sum(void *in, void *inout, int *length, MPI_Datatype *type)
       ((unsigned *)inout)[offset(&strided, i, j)] += ((unsigned *)in)[offset(&strided, i, j)];
 }
 
-/* Integer `i` of the reduction, in rank order, of the ranks' blocks for `to`. */
-static int reduced(const Call *call, int to, int i)
+/* Four integers, from `i` on, of the reduction in rank order of the ranks' blocks for `to`. */
+static void reduce_four(const Call *call, int to, int i, int *result)
 {
-  int sum = 0, product[4] = {1, 0, 0, 1}, factor[4];
-  for (int from = call->coll == SCAN     ? call->rank
-                  : call->coll == EXSCAN ? call->rank - 1
-                                         : call->size - 1;
-       from >= 0; from--) {
-    sum += value(call, from, to, i);
-    if (call->op != matrix_product)
-      continue;
+  int sum[4] = {0}, product[4] = {1, 0, 0, 1}, factor[4];
+  int ranks = call->coll == SCAN ? call->rank + 1 : call->coll == EXSCAN ? call->rank : call->size;
+  for (int from = ranks - 1; from >= 0; from--) {
     for (int j = 0; j < 4; j++)
-      factor[j] = value(call, from, to, i - i % 4 + j);
-    multiply(factor, product);
+      sum[j] += factor[j] = value(call, from, to, i + j);
+    if (call->op == matrix_product)
+      multiply(factor, product);
   }
-  return call->op == matrix_product ? product[i % 4] : sum;
+  memcpy(result, call->op == matrix_product ? product : sum, sizeof sum);
 }
 
 void create_types(void)
@@ -112,9 +110,21 @@ Buffer new_buffer(Layout layout, int items, int filler)
 /* Write block (from, to) at item `at` of `image`; from < 0 means the reduction. */
 static void put(const Call *call, const Layout *layout, int *image, int at, int items, int from, int to)
 {
-  for (int i = 0; i < items * layout->ints; i++)
-    image[GUARD + offset(layout, at + i / layout->ints, i % layout->ints)] =
-        from < 0 ? reduced(call, to, i) : value(call, from, to, i);
+  int period[PERIOD], total = items * layout->ints;
+  for (int i = 0; i < total && i < PERIOD; i += 4) {
+    if (from < 0)
+      reduce_four(call, to, i, &period[i]);
+    for (int j = i; from >= 0 && j < i + 4; j++)
+      period[j] = value(call, from, to, j);
+  }
+  for (int done = 0; done < total; done += PERIOD) {
+    int *start = image + GUARD + offset(layout, at + done / layout->ints, 0);
+    int length = total - done < PERIOD ? total - done : PERIOD;
+    if (layout->stride == 1)
+      memcpy(start, period, (size_t)length * sizeof(int));
+    for (int i = 0; layout->stride > 1 && i < length; i++)
+      start[offset(layout, i / 4, i % 4)] = period[i]; /* a strided item has four */
+  }
 }
 
 void expect(const Call *call, Buffer *buffer, int at, int items, int from, int to)
@@ -124,13 +134,15 @@ void expect(const Call *call, Buffer *buffer, int at, int items, int from, int t
 
 void provide(const Call *call, Buffer *buffer, int at, int items, int to)
 {
+  size_t start = GUARD + offset(&buffer->layout, at, 0);
   put(call, &buffer->layout, buffer->memory, at, items, call->rank, to);
-  put(call, &buffer->layout, buffer->want, at, items, call->rank, to);
+  memcpy(buffer->want + start, buffer->memory + start, offset(&buffer->layout, items, 0) * sizeof(int));
 }
 
 void check(const Call *call, Buffer *buffer, const char *name, size_t skip_from, size_t skip_to)
 {
-  for (size_t i = 0; i < buffer->length; i++) {
+  int differs = memcmp(buffer->memory, buffer->want, buffer->length * sizeof(int)) != 0;
+  for (size_t i = 0; differs && i < buffer->length; i++) {
     if (buffer->memory[i] == buffer->want[i] || (i >= GUARD + skip_from && i < GUARD + skip_to))
       continue;
     const char *part = i < GUARD || i >= buffer->length - GUARD ? "guard" : buffer->want[i] < 0 ? "gap" : "data";
