@@ -1,18 +1,11 @@
 #include "kernel/actor.h"
 
 #include "base/settings.h"
+#include "kernel/context.h"
 #include "kernel/event.h"
 #include "kernel/solver.h"
 
 #include <stdlib.h>
-
-/* Boost.Context's two primitives, under the symbol names that configure found. */
-typedef struct {
-  void *context, *data;
-} Transfer;
-
-Transfer jump_fcontext(void *context, void *data) __asm__(JUMP_FCONTEXT_SYMBOL);
-void *make_fcontext(void *top, size_t bytes, void (*entry)(Transfer from)) __asm__(MAKE_FCONTEXT_SYMBOL);
 
 /* AddressSanitizer's, where it is loaded. It has to know which stack is in use. */
 void __sanitizer_start_switch_fiber(void **frames, const void *base, size_t bytes) __attribute__((weak));
@@ -63,7 +56,7 @@ static Actor *next_actor(void)
 }
 
 /* The actor that was left passes itself along, or NULL when it has ended. */
-static inline void arrive(Transfer from, void *sanitizer_frames)
+static inline void arrive(Jump from, void *sanitizer_frames)
 {
   Actor *left = from.data;
   if (left)
@@ -73,7 +66,7 @@ static inline void arrive(Transfer from, void *sanitizer_frames)
                                     left == &outside ? &outside.stack.bytes : NULL);
 }
 
-static void enter(Transfer from)
+static void enter(Jump from)
 {
   arrive(from, NULL);
   actor_current->run(actor_current);
@@ -96,7 +89,7 @@ static inline void switch_to(Actor *next, Actor *self)
   void *sanitizer_frames = NULL;
   if (UNLIKELY(__sanitizer_start_switch_fiber))
     __sanitizer_start_switch_fiber(self ? &sanitizer_frames : NULL, next->stack.base, next->stack.bytes);
-  Transfer from = jump_fcontext(next->context, self);
+  Jump from = jump_fcontext(next->context, self);
   arrive(from, sanitizer_frames);
 }
 

@@ -1,12 +1,21 @@
 #include "process/boundary.h"
 
 #include "process/compute.h"
+#include "process/turns.h"
 
 UserState user_suspend_slowly(UserState word)
 {
-  if (thread_is_secondary())
+  bool secondary = thread_is_secondary(),
+       turns = threads_are_running && process_current() && process_current()->threads_may_call;
+  if (secondary && !turns)
     return USER_IS_SECONDARY;
+  if (secondary)
+    turns_enter_guest();
   float_word_set(FLOAT_DEFAULT | FLOAT_INEXACT);
+  if (secondary)
+    return word | USER_IS_GUEST;
+  if (turns)
+    return word | USER_TAKES_TURNS | (turns_enter_first() ? USER_WAS_TIMED : 0);
   if (!threads_are_running)
     return word;
   compute_park_threads();
@@ -17,7 +26,11 @@ void user_restore_slowly(UserState state)
 {
   if (state & USER_IS_SECONDARY)
     return;
-  if (state & USER_HAS_THREADS) {
+  if (state & USER_IS_GUEST) {
+    turns_leave_guest();
+  } else if (state & USER_TAKES_TURNS) {
+    turns_leave_first(state & USER_WAS_TIMED);
+  } else if (state & USER_HAS_THREADS) {
     threads_release();
     compute_count_threads();
   }

@@ -10,8 +10,11 @@
 /* The control and status word of the floating-point unit, with the marks below. */
 typedef uint64_t UserState;
 
+#define USER_WAS_TIMED ((UserState)1 << 59)
+#define USER_TAKES_TURNS ((UserState)1 << 60) /* the caller is a first thread, and others may call too */
+#define USER_IS_GUEST ((UserState)1 << 61)    /* it is one of those others */
 #define USER_HAS_THREADS ((UserState)1 << 62)
-#define USER_IS_SECONDARY ((UserState)1 << 63) /* the caller is such a thread, and must not touch the simulation */
+#define USER_IS_SECONDARY ((UserState)1 << 63) /* it is another thread, and must not touch the simulation */
 
 #if defined(__x86_64__)
 enum { FLOAT_FLAGS = 0x3f, FLOAT_INEXACT = 0x20, FLOAT_DEFAULT = 0x1f80 };
@@ -39,7 +42,7 @@ static inline UserState user_suspend(void)
 /* Comes after compute_resume(). To write the word is quicker than to see whether it has changed. */
 static inline void user_restore(UserState state)
 {
-  if (UNLIKELY(state & (USER_HAS_THREADS | USER_IS_SECONDARY)))
+  if (UNLIKELY(state >= USER_WAS_TIMED))
     user_restore_slowly(state);
   else
     float_word_set(state);

@@ -37,8 +37,8 @@ static double ahead_until;
 static double burst_before; /* local calls do not cut a burst into parts that are too short to be charged */
 
 static struct {
-  double start, first_thread, all_threads; /* the clocks when they were let run */
-  double burst;                            /* what they did until they were parked; negative once it is charged */
+  double start, first_thread; /* the clocks when they were let run */
+  double burst;               /* what they did until they were parked; negative once it is charged */
 } threaded = {.burst = -1};
 
 void compute_open(const Platform *platform)
@@ -146,7 +146,6 @@ bool compute_pause(void)
 void compute_count_threads(void)
 {
   threaded.start = real_seconds(CLOCK_MONOTONIC);
-  threaded.all_threads = real_seconds(CLOCK_PROCESS_CPUTIME_ID);
   threaded.first_thread = real_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -157,15 +156,15 @@ void compute_leave_simulation(void)
   compute_state = (ComputeState){0};
 }
 
-/* The threads' work is spread over the host's cores, but takes no less than the first thread's own. */
+/* The threads' work is spread over the host's cores, but takes no less than that of one that calls MPI. */
 void compute_park_threads(void)
 {
   double first = real_seconds(CLOCK_THREAD_CPUTIME_ID) - threaded.first_thread;
-  double all = real_seconds(CLOCK_PROCESS_CPUTIME_ID) - threaded.all_threads;
-  uint32_t count = (uint32_t)threads_park() + 1;
+  ThreadWork others = threads_park();
   if (compute_state.timing) {
     uint32_t cores = platform_host(processes_platform(), process_current()->host).cores;
-    threaded.burst = GREATER(first, all / LESSER(count, cores));
+    threaded.burst =
+        GREATER(GREATER(first, others.longest), (first + others.seconds) / LESSER((uint32_t)others.count + 1, cores));
   }
 }
 

@@ -21,6 +21,7 @@ typedef struct {
   const void *instruction;
   bool at_system_call;
   long call, result; /* the registers that hold a system call's number and its result */
+  long arguments[4];
 } MachineState;
 
 static inline MachineState machine_state(const ucontext_t *context)
@@ -28,10 +29,20 @@ static inline MachineState machine_state(const ucontext_t *context)
   const mcontext_t *machine = &context->uc_mcontext;
 #if defined(__x86_64__)
   const unsigned char *code = (const unsigned char *)machine->gregs[REG_RIP];
-  return (MachineState){code, code[0] == 0x0f && code[1] == 0x05, machine->gregs[REG_RAX], machine->gregs[REG_RAX]};
+  return (MachineState){
+      code,
+      code[0] == 0x0f && code[1] == 0x05,
+      machine->gregs[REG_RAX],
+      machine->gregs[REG_RAX],
+      {machine->gregs[REG_RDI], machine->gregs[REG_RSI], machine->gregs[REG_RDX], machine->gregs[REG_R10]}};
 #elif defined(__aarch64__)
   const uint32_t *code = (const uint32_t *)machine->pc;
-  return (MachineState){code, *code == 0xd4000001, (long)machine->regs[8], (long)machine->regs[0]};
+  return (MachineState){
+      code,
+      *code == 0xd4000001,
+      (long)machine->regs[8],
+      (long)machine->regs[0],
+      {(long)machine->regs[0], (long)machine->regs[1], (long)machine->regs[2], (long)machine->regs[3]}};
 #else
 #error "say where this processor's registers are"
 #endif

@@ -13,6 +13,7 @@ typedef struct Process {
   HostId host;
   int id;
   bool ended;
+  bool threads_may_call; /* see turns.h */
   unsigned failed_polls; /* in a row, with no clock read or computation between them */
   unsigned clock_reads;  /* in a row, with only failed polls between them */
   union {

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "process/facet.h"
 #include "process/images.h"
-#include "process/machine.h"
 #include "process/real.h"
 
 #include <errno.h>
@@ -21,42 +20,70 @@
 #define LEAST_TURN_SECONDS 1e-4
 #define MOST_PARKING_SECONDS 20.0
 
-typedef enum { RUNNING, ASKED, REFUSED, PARKED, DOOMED } ThreadState;
+typedef enum { RUNNING, ASKED, REFUSED, PARKED, ASIDE, RECALLED, DOOMED } ThreadState;
 
 typedef struct Crew Crew;
 
-typedef struct {
+struct Thread {
   ListNode node;
   Crew *crew;
   atomic_int state;
   atomic_int id;       /* the kernel's; 0 until it has started */
   atomic_bool leaving; /* its function has returned, and destructors may still run */
-  bool busy;           /* it was not waiting for anything when it was last parked */
+  volatile bool is_going_aside;
+  bool was_busy;      /* when it was last released */
+  MachineState place; /* where it was last parked */
+  double cpu_seconds; /* its clock at that time */
+  double counted;     /* how much of that is accounted for */
   void *(*run)(void *argument);
   void *argument;
-} Thread;
+};
 
 /* The secondary threads of a process. */
 struct Crew {
   List threads;
-  int living, most_living;
+  int living;
+  ThreadWork work;
+  bool has_stood_aside;
 };
 
 bool threads_are_running;
+__thread volatile bool thread_spins;
 
 static __thread Thread *self __attribute__((tls_model("initial-exec")));
 static pthread_mutex_t crew_lock = PTHREAD_MUTEX_INITIALIZER;
 static double release_time;
 
+static void announce_change(Thread *thread)
+{
+  syscall(SYS_futex, &thread->state, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
 static void set_state(Thread *thread, ThreadState state)
 {
   thread->state = (int)state;
-  syscall(SYS_futex, &thread->state, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+  announce_change(thread);
 }
 
 static void await_change(Thread *thread, ThreadState state, const struct timespec *patience)
 {
   syscall(SYS_futex, &thread->state, FUTEX_WAIT_PRIVATE, (int)state, patience, NULL, 0);
+}
+
+static bool is_parked(ThreadState state) { return state == PARKED || state == ASIDE || state == RECALLED; }
+
+/* A signal that comes as it leaves parks it anew. */
+static void stay(ThreadState state, MachineState place)
+{
+  self->place = place;
+  self->state = (int)state;
+  self->is_going_aside = false;
+  announce_change(self);
+  while (is_parked(state = (ThreadState)self->state))
+    await_change(self, state, NULL);
+  if (state == DOOMED)
+    syscall(SYS_exit, 0);
+  self->counted = real_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* Whether the signal has interrupted a system call that waits. The kernel then either reports EINTR or steps back to
@@ -69,6 +96,23 @@ static bool is_waiting(MachineState machine)
   return machine.result == -EINTR || (machine.at_system_call && !under_lock);
 }
 
+bool thread_can_pause_at(MachineState machine)
+{
+  return thread_spins || is_waiting(machine) || images_hold(machine.instruction);
+}
+
+/* A wait on a futex with no timeout is repeated, and blocks again if the word is still the same. */
+ThreadActivity thread_activity_at(MachineState machine)
+{
+  if (!is_waiting(machine))
+    return THREAD_BUSY;
+  if (!machine.at_system_call || machine.call != SYS_futex || machine.arguments[3])
+    return THREAD_STALLED;
+  long operation = machine.arguments[1] & FUTEX_CMD_MASK;
+  bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
+  return waits && *(const int *)machine.arguments[0] == (int)machine.arguments[2] ? THREAD_IDLE : THREAD_BUSY;
+}
+
 /* A thread at work in libc or in the simulator may hold a lock that all processes share, and is asked again later. */
 static void park_self(int signal, siginfo_t *information, void *context)
 {
@@ -78,14 +122,29 @@ static void park_self(int signal, siginfo_t *information, void *context)
   MachineState machine = machine_state(context);
   if (!self || self->state != ASKED)
     return;
-  self->busy = !is_waiting(machine);
-  set_state(self, self->busy && !images_hold(machine.instruction) ? REFUSED : PARKED);
-  while (self->state == PARKED)
-    await_change(self, PARKED, NULL);
-  if (self->state == DOOMED)
-    syscall(SYS_exit, 0);
+  if (!self->is_going_aside && thread_can_pause_at(machine)) {
+    self->cpu_seconds = real_seconds(CLOCK_THREAD_CPUTIME_ID);
+    stay(PARKED, machine);
+  } else {
+    set_state(self, REFUSED);
+  }
   errno = error;
 }
+
+Thread *thread_prepare_to_stand_aside(void)
+{
+  self->is_going_aside = true;
+  self->cpu_seconds = real_seconds(CLOCK_THREAD_CPUTIME_ID);
+  return self;
+}
+
+void thread_stand_aside(void)
+{
+  self->crew->has_stood_aside = true;
+  stay(ASIDE, (MachineState){0});
+}
+
+void thread_recall(Thread *thread) { thread->state = RECALLED; }
 
 static void create_crew(void *state)
 {
@@ -108,6 +167,7 @@ bool thread_is_secondary_slowly(void) { return self != NULL; }
 
 static void mark_leaving(void *thread)
 {
+  ((Thread *)thread)->cpu_seconds = real_seconds(CLOCK_THREAD_CPUTIME_ID);
   ((Thread *)thread)->leaving = true;
   __atomic_fetch_sub(&((Thread *)thread)->crew->living, 1, __ATOMIC_RELAXED);
 }
@@ -132,6 +192,16 @@ static bool is_gone(const Thread *thread)
   return thread->leaving && syscall(SYS_tgkill, real_process_id(), thread->id, 0) != 0;
 }
 
+static void count_work(Thread *thread)
+{
+  ThreadWork *work = &thread->crew->work;
+  double seconds = GREATER(thread->cpu_seconds - thread->counted, 0);
+  thread->counted = thread->cpu_seconds;
+  work->seconds += seconds;
+  if (thread->crew->has_stood_aside)
+    work->longest = GREATER(work->longest, seconds);
+}
+
 static void drop_gone_threads(Crew *crew)
 {
   ListNode *node = crew->threads.first;
@@ -139,10 +209,12 @@ static void drop_gone_threads(Crew *crew)
   while (node) {
     Thread *thread = CONTAINER_OF(node, Thread, node);
     node = node->next;
-    if (is_gone(thread))
+    if (is_gone(thread)) {
+      count_work(thread);
       free(thread);
-    else
+    } else {
       list_append(&crew->threads, &thread->node);
+    }
   }
 }
 
@@ -155,7 +227,7 @@ int thread_start(pthread_t *handle, const pthread_attr_t *attributes, void *(*ru
   drop_gone_threads(crew);
   threads_are_running = true;
   int living = __atomic_add_fetch(&crew->living, 1, __ATOMIC_RELAXED);
-  crew->most_living = GREATER(crew->most_living, living);
+  crew->work.count = GREATER(crew->work.count, living);
   int error = REAL(pthread_create)(handle, attributes, run_thread, thread);
   if (error) {
     mark_leaving(thread);
@@ -175,16 +247,16 @@ static bool ask_crew(Crew *crew)
   drop_gone_threads(crew);
   LIST_FOR_EACH (node, crew->threads) {
     Thread *thread = CONTAINER_OF(node, Thread, node);
-    if (thread->id && (thread->state == RUNNING || thread->state == REFUSED)) {
-      thread->state = ASKED;
+    int state = thread->state;
+    if (thread->id && (state == RUNNING || state == REFUSED) &&
+        atomic_compare_exchange_strong(&thread->state, &state, ASKED))
       syscall(SYS_tgkill, real_process_id(), thread->id, PARKING_SIGNAL);
-    }
   }
   LIST_FOR_EACH (node, crew->threads) {
     Thread *thread = CONTAINER_OF(node, Thread, node);
-    if (thread->state != PARKED)
+    if (!is_parked(thread->state))
       await_change(thread, thread->id ? ASKED : RUNNING, &(struct timespec){.tv_nsec = 100000});
-    unparked |= thread->state != PARKED;
+    unparked |= !is_parked(thread->state);
   }
   pthread_mutex_unlock(&crew_lock);
   return unparked;
@@ -195,14 +267,16 @@ static void leave_a_turn(const Crew *crew)
 {
   bool busy = false;
   pthread_mutex_lock(&crew_lock);
-  LIST_FOR_EACH (node, crew->threads)
-    busy |= CONTAINER_OF(node, Thread, node)->busy;
+  LIST_FOR_EACH (node, crew->threads) {
+    const Thread *thread = CONTAINER_OF(node, Thread, node);
+    busy |= thread->was_busy && thread->state == RUNNING;
+  }
   pthread_mutex_unlock(&crew_lock);
   if (busy && real_seconds(CLOCK_MONOTONIC) - release_time < LEAST_TURN_SECONDS)
     real_sleep(LEAST_TURN_SECONDS);
 }
 
-int threads_park(void)
+ThreadWork threads_park(void)
 {
   Crew *crew = facet_state(&crew_facet);
   int error = errno;
@@ -213,9 +287,24 @@ int threads_park(void)
       fatal("a thread that a rank started cannot be paused; it must leave signal %d alone", PARKING_SIGNAL);
   threads_are_running = false;
   errno = error;
-  int count = crew->most_living;
-  crew->most_living = crew->living;
-  return count;
+  LIST_FOR_EACH (node, crew->threads)
+    count_work(CONTAINER_OF(node, Thread, node));
+  ThreadWork work = crew->work;
+  crew->work = (ThreadWork){.count = crew->living};
+  return work;
+}
+
+bool threads_can_park(void) { return pthread_mutex_trylock(&crew_lock) == 0 && pthread_mutex_unlock(&crew_lock) == 0; }
+
+ThreadActivity threads_activity(void)
+{
+  ThreadActivity most = THREAD_IDLE;
+  LIST_FOR_EACH (node, ((Crew *)facet_state(&crew_facet))->threads) {
+    const Thread *thread = CONTAINER_OF(node, Thread, node);
+    ThreadActivity activity = thread->state == ASIDE ? THREAD_IDLE : thread_activity_at(thread->place);
+    most = GREATER(most, activity);
+  }
+  return most;
 }
 
 void threads_release(void)
@@ -224,8 +313,12 @@ void threads_release(void)
   threads_are_running = crew->threads.first != NULL;
   release_time = real_seconds(CLOCK_MONOTONIC);
   pthread_mutex_lock(&crew_lock);
-  LIST_FOR_EACH (node, crew->threads)
-    set_state(CONTAINER_OF(node, Thread, node), RUNNING);
+  LIST_FOR_EACH (node, crew->threads) {
+    Thread *thread = CONTAINER_OF(node, Thread, node);
+    thread->was_busy = thread_activity_at(thread->place) == THREAD_BUSY;
+    if (thread->state != ASIDE)
+      set_state(thread, RUNNING);
+  }
   pthread_mutex_unlock(&crew_lock);
 }
 

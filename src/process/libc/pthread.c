@@ -3,6 +3,7 @@
 #include "process/compute.h"
 #include "process/images.h"
 #include "process/libc/replace.h"
+#include "process/turns.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -69,12 +70,30 @@ EXPORTED void pthread_exit(void *result)
   abort();
 }
 
+/* A thread may spin in these two for another that is inside the simulator. */
+EXPORTED int sched_yield(void)
+{
+  thread_spins = true;
+  int outcome = REAL(sched_yield)();
+  thread_spins = false;
+  return outcome;
+}
+
+EXPORTED int pthread_spin_lock(pthread_spinlock_t *lock)
+{
+  thread_spins = true;
+  int outcome = REAL(pthread_spin_lock)(lock);
+  thread_spins = false;
+  return outcome;
+}
+
 static const sigset_t *leave_parking_open(const sigset_t *signals, sigset_t *copy)
 {
   if (!signals || !processes_are_simulated)
     return signals;
   *copy = *signals;
   sigdelset(copy, PARKING_SIGNAL);
+  sigdelset(copy, TURN_SIGNAL);
   return copy;
 }
 

@@ -30,7 +30,7 @@ Bridge bridge_request(Group *mine, int to, int64_t subject)
 {
   Bridge bridge;
   letter_send(to, subject, (void *)&mine, sizeof(Group *));
-  letter_receive(to, SUBJECT_BRIDGE, &bridge, sizeof bridge);
+  letter_receive(to, letter_reply(subject), &bridge, sizeof bridge);
   if (bridge.error)
     error_describe("the two groups have a member in common");
   return bridge;
@@ -41,7 +41,7 @@ Bridge bridge_grant(Group *mine, int from, int64_t subject)
   Group *theirs;
   from = letter_receive(from, subject, (void *)&theirs, sizeof(Group *));
   Bridge bridge = bridge_build(mine, theirs);
-  letter_send(from, SUBJECT_BRIDGE, &bridge, sizeof bridge);
+  letter_send(from, letter_reply(subject), &bridge, sizeof bridge);
   return bridge;
 }
 
@@ -64,13 +64,12 @@ int bridge_announce(Comm *local, int leader, Bridge bridge, MPI_Comm *intercomm)
   return bridge.error;
 }
 
-/* A rank is in one such call at a time, so no tag is needed to tell them apart. */
-static Bridge meet(Group *mine, int other_leader)
+static Bridge meet(Group *mine, int other_leader, uint64_t tag)
 {
   int self = process_current()->id;
   if (group_rank_of(mine, other_leader) != MPI_UNDEFINED)
     return (Bridge){.error = FAIL(MPI_ERR_RANK, "the remote leader is in the local group")};
-  return (self < other_leader ? bridge_grant : bridge_request)(mine, other_leader, SUBJECT_BRIDGE);
+  return (self < other_leader ? bridge_grant : bridge_request)(mine, other_leader, letter_subject(SUBJECT_BRIDGE, tag));
 }
 
 static int find_remote_leader(MPI_Comm peer_comm, int remote_leader, int tag, int *id)
@@ -91,7 +90,7 @@ int mpi_intercomm_create(Comm *local_comm, int local_leader, MPI_Comm peer_comm,
   Bridge bridge = {0};
   int other;
   if (local_comm->rank == local_leader && !(bridge.error = find_remote_leader(peer_comm, remote_leader, tag, &other)))
-    bridge = meet(local_comm->group, other);
+    bridge = meet(local_comm->group, other, (uint64_t)tag);
   return bridge_announce(local_comm, local_leader, bridge, newintercomm);
 }
 
@@ -99,7 +98,7 @@ int mpi_intercomm_create_from_groups(Group *local_group, int local_leader, Group
                                      const char *stringtag, Info *info, MPI_Errhandler errhandler,
                                      MPI_Comm *newintercomm)
 {
-  (void)stringtag;
+  uint64_t tag = hash_text(stringtag);
   Errhandler *handler;
   TRY(comm_resolve_handler(errhandler, &handler));
   *newintercomm = MPI_COMM_NULL;
@@ -109,8 +108,9 @@ int mpi_intercomm_create_from_groups(Group *local_group, int local_leader, Group
   if ((unsigned)local_leader >= (unsigned)local_group->size ||
       (rank == local_leader && (unsigned)remote_leader >= (unsigned)remote_group->size))
     return FAIL(MPI_ERR_RANK, "a leader is not in its group");
-  Comm *local = comm_of_group(local_group, &(Comm){.errhandler = handler});
-  Bridge bridge = rank == local_leader ? meet(local_group, group_member_at(remote_group, remote_leader)) : (Bridge){0};
+  Comm *local = comm_of_group(local_group, tag, &(Comm){.errhandler = handler});
+  Bridge bridge =
+      rank == local_leader ? meet(local_group, group_member_at(remote_group, remote_leader), tag) : (Bridge){0};
   int error = bridge_announce(local, local_leader, bridge, newintercomm);
   comm_release(local);
   return error ? error : mpi_comm_set_info(object_find(*newintercomm, OBJECT_COMM), info);

@@ -265,31 +265,30 @@ int mpi_comm_create(Comm *comm, Group *group, MPI_Comm *newcomm)
 }
 
 /* Up a binomial tree and down again. */
-Comm *comm_of_group(Group *group, const Comm *parent)
+Comm *comm_of_group(Group *group, uint64_t tag, const Comm *parent)
 {
+  int64_t subject = letter_subject(SUBJECT_GROUP, tag);
   int rank = group_rank_of(group, process_current()->id), step = 1;
   uint32_t context = rank == 0 ? comm_new_context() : 0;
   for (; step < group->size && !(rank & step); step *= 2)
     if (rank + step < group->size)
-      letter_receive(group_member_at(group, rank + step), SUBJECT_GROUP, NULL, 0);
+      letter_receive(group_member_at(group, rank + step), subject, NULL, 0);
   if (rank > 0) {
-    letter_send(group_member_at(group, rank - step), SUBJECT_GROUP, NULL, 0);
-    letter_receive(group_member_at(group, rank - step), SUBJECT_GROUP, &context, sizeof context);
+    letter_send(group_member_at(group, rank - step), subject, NULL, 0);
+    letter_receive(group_member_at(group, rank - step), subject, &context, sizeof context);
   }
   while (step /= 2)
     if (rank + step < group->size)
-      letter_send(group_member_at(group, rank + step), SUBJECT_GROUP, &context, sizeof context);
+      letter_send(group_member_at(group, rank + step), subject, &context, sizeof context);
   call_reclaim();
   return comm_create(group_retain(group), rank, context, parent);
 }
 
-/* A rank is in one such call at a time, so no tag is needed to tell them apart. */
 int mpi_comm_create_group(Comm *comm, Group *group, int tag, MPI_Comm *newcomm)
 {
-  (void)tag;
   int rank = group_rank_of(group, process_current()->id);
   TRY(check_subset(comm, group, rank));
-  Comm *created = rank == MPI_UNDEFINED ? NULL : comm_of_group(group, comm);
+  Comm *created = rank == MPI_UNDEFINED ? NULL : comm_of_group(group, hash_pair(comm->context, (uint64_t)tag), comm);
   *newcomm = comm_handle(created);
   return MPI_SUCCESS;
 }
@@ -305,13 +304,12 @@ int comm_resolve_handler(MPI_Errhandler handle, Errhandler **handler)
 int mpi_comm_create_from_group(Group *group, const char *stringtag, Info *info, MPI_Errhandler errhandler,
                                MPI_Comm *newcomm)
 {
-  (void)stringtag;
   Errhandler *handler;
   TRY(comm_resolve_handler(errhandler, &handler));
   *newcomm = MPI_COMM_NULL;
   if (group_rank_of(group, process_current()->id) == MPI_UNDEFINED)
     return MPI_SUCCESS;
-  Comm *created = comm_of_group(group, &(Comm){.errhandler = handler});
+  Comm *created = comm_of_group(group, hash_text(stringtag), &(Comm){.errhandler = handler});
   *newcomm = comm_handle(created);
   return mpi_comm_set_info(created, info);
 }

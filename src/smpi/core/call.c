@@ -1,6 +1,7 @@
 #include "smpi/core/call.h"
 
 #include "process/symbols.h"
+#include "process/turns.h"
 
 #include <string.h>
 
@@ -10,6 +11,24 @@ bool call_is_in_callback(const Process *process)
 {
   const Call *call = ((const Rank *)process)->call;
   return call && (call->outer || !call->info->local);
+}
+
+Call **call_stack_slowly(Rank *rank)
+{
+  void **word = turns_guest_word();
+  return word ? (Call **)word : &rank->call;
+}
+
+bool call_is_observable(const Call *call)
+{
+  static bool warned;
+  if (call == call->rank->call)
+    return true;
+  if (!warned)
+    warning("rank %d called %s on a thread other than its first, which traces, profiles and checks do not follow",
+            call->rank->process.id, call->info->name);
+  warned = true;
+  return false;
 }
 
 Rank *call_admit(const CallInfo *info, const void *site)
@@ -34,6 +53,6 @@ void call_admit_thread(const CallInfo *info)
   for (size_t i = 0; rank_current() && i < LENGTH(inquiries); i++)
     if (strcmp(info->name, inquiries[i]) == 0)
       return;
-  fatal("rank %d called %s on a thread other than its first; the most that is provided is MPI_THREAD_FUNNELED",
+  fatal("rank %d called %s on a thread other than its first, which needs MPI_THREAD_SERIALIZED or more",
         rank_current() ? rank_current()->process.id : 0, info->name);
 }

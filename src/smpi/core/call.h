@@ -34,7 +34,15 @@ struct Call {
 /* Stands in while no rank runs, for calls from the initializers that the loader runs. */
 extern Rank rank_before_start;
 
-static inline Call *call_current(void) { return rank_current()->call; }
+Call **call_stack_slowly(Rank *rank) COLD;
+
+/* Where the innermost call of the current thread is kept. A helper actor sees that of the first thread. */
+static inline Call **call_stack(Rank *rank)
+{
+  return UNLIKELY(actor_current != &rank->process.actor) ? call_stack_slowly(rank) : &rank->call;
+}
+
+static inline Call *call_current(void) { return *call_stack(rank_current()); }
 static inline void call_reclaim(void) { globals_activate(rank_globals(rank_current())); }
 
 bool call_is_in_callback(const Process *process);
@@ -46,6 +54,9 @@ void call_admit_thread(const CallInfo *info) COLD;
 /* Observers want calls at their times. But without measured bursts a rank is only nanoseconds ahead, and to wait would
  * change the order of ranks that are due at the same instant, and so the prediction. */
 static inline bool call_is_followed(void) { return observed && settings.simulate_computation; }
+
+/* Observers follow the first thread alone. */
+bool call_is_observable(const Call *call);
 
 /* Returns whether other ranks may have run, so that the caller has to see to call_reclaim(). */
 static inline bool call_enter_with(Call *call, const CallInfo *info, const void *site, const int64_t *arguments)
@@ -59,12 +70,14 @@ static inline bool call_enter_with(Call *call, const CallInfo *info, const void 
   Rank *rank = rank_current();
   if (UNLIKELY(!rank || (!info->anytime && rank->stage != STAGE_INITIALIZED)))
     rank = call_admit(info, site);
-  *call = (Call){.info = info, .site = site, .arguments = arguments, .outer = rank->call, .rank = rank, .user = user};
+  Call **stack = call_stack(rank);
+  *call = (Call){.info = info, .site = site, .arguments = arguments, .outer = *stack, .rank = rank, .user = user};
   bool pending = compute_is_pending();
   if (pending)
     call->timing = info->local && !call_is_followed() ? compute_pause_locally() : compute_pause();
-  rank->call = call;
-  OBSERVE(call_entered, call);
+  *stack = call;
+  if (UNLIKELY(observed) && call_is_observable(call))
+    observers_call_entered(call);
   return pending;
 }
 
@@ -78,12 +91,12 @@ static inline void call_leave(Call *call)
 {
   if (UNLIKELY(call->user & USER_IS_SECONDARY))
     return;
-  if (UNLIKELY(observed)) {
+  if (UNLIKELY(observed) && call_is_observable(call)) {
     if (call_is_followed())
       compute_catch_up();
     observers_call_left(call);
   }
-  call->rank->call = call->outer;
+  *call_stack(call->rank) = call->outer;
   if (UNLIKELY(call->rank == &rank_before_start))
     actor_current->owner = NULL;
   else

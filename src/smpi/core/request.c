@@ -9,7 +9,7 @@ MPI_Request request_publish(Request *request)
 {
   object_register(&request->object, OBJECT_REQUEST);
   request->owner->requests++;
-  request->site = call_site(request->owner->call);
+  request->site = call_site(*call_stack(request->owner));
   if (request->comm)
     comm_retain(request->comm);
   OBSERVE(request_published, request);

@@ -2,6 +2,7 @@
  * it, and the last takes that away. */
 #include "base/hash.h"
 #include "base/pool.h"
+#include "process/turns.h"
 #include "smpi/colls/registry.h"
 #include "smpi/colls/run.h"
 #include "smpi/core/call.h"
@@ -79,8 +80,8 @@ static int compare(const Coll *c, const char *name, Terms mine, const Record *fi
 
 static inline Record record_of(const Coll *c, Terms terms, int absent)
 {
-  const Rank *rank = rank_current();
-  return (Record){call_of(c), c->comm->group, absent, terms, rank, rank->call->info, call_site(rank->call)};
+  const Call *call = call_current();
+  return (Record){call_of(c), c->comm->group, absent, terms, call->rank, call->info, call_site(call)};
 }
 
 /* Under a handler that lets the program go on, the rank still takes part, since the others count on it. */
@@ -120,8 +121,8 @@ static void check(const Coll *c, uint32_t sequence, const Algorithm *algorithm, 
   (void)sequence;
   (void)algorithm;
   const Comm *comm = c->comm;
-  const Rank *rank = rank_current();
-  if (comm->peers != comm->group || comm->group->size == 1 || actor_current != &rank->process.actor || !rank->call)
+  bool on_helper = actor_current != &process_current()->actor && !turns_guest_word();
+  if (comm->peers != comm->group || comm->group->size == 1 || on_helper || !call_current())
     return;
   if (!latest || latest->call != call_of(c) || latest->group != comm->group)
     latest = (Record *)(uintptr_t)map_get(&records, key_of(c));

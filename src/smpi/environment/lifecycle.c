@@ -1,6 +1,6 @@
 #include "smpi/environment/lifecycle.h"
 
-#include "process/threads.h"
+#include "process/turns.h"
 #include "smpi/calls/environment.h"
 #include "smpi/colls/internal.h"
 #include "smpi/core/call.h"
@@ -32,6 +32,10 @@ static void begin_use(Rank *rank)
 
 static void end_use(Rank *rank, Stage stage)
 {
+  if (turns_have_guests())
+    fatal("rank %d called %s on a thread other than its first, or while another was in an MPI call", rank->process.id,
+          call_current()->info->name);
+  rank->process.threads_may_call = false;
   while (rank->orphans)
     rank_await_news(rank, INFINITY);
   /* A receive that is still posted must not be filled once the rank's memory is gone. */
@@ -41,6 +45,12 @@ static void end_use(Rank *rank, Stage stage)
     milestone_reach(MILESTONE_FINALIZE);
   rank->stage = stage;
   call_current()->timing = false;
+}
+
+int lifecycle_grant(int required)
+{
+  process_current()->threads_may_call |= required >= MPI_THREAD_SERIALIZED;
+  return GREATER(MPI_THREAD_SINGLE, LESSER(required, MPI_THREAD_MULTIPLE));
 }
 
 void lifecycle_open_session(void)
@@ -67,7 +77,7 @@ int mpi_init_thread(int *argc, char ***argv, int required, int *provided)
   Rank *rank = rank_current();
   if (*world_stage(rank) != STAGE_FRESH)
     return FAIL(MPI_ERR_OTHER, "MPI has been initialized before");
-  *provided = rank->thread_level = LESSER(required, MPI_THREAD_FUNNELED);
+  *provided = rank->thread_level = lifecycle_grant(required);
   begin_use(rank);
   *world_stage(rank) = STAGE_INITIALIZED;
   return MPI_SUCCESS;
@@ -110,7 +120,7 @@ int mpi_query_thread(int *provided)
 
 int mpi_is_thread_main(int *flag)
 {
-  *flag = !thread_is_secondary();
+  *flag = !thread_is_secondary() && !turns_guest_word();
   return MPI_SUCCESS;
 }
 

@@ -10,9 +10,11 @@
 struct Session {
   Object object;
   Errhandler *errhandler;
-  bool single_threaded;
+  int thread_level;
 };
 
+static const char *const levels[] = {"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED",
+                                     "MPI_THREAD_MULTIPLE"};
 static const char *const psets[] = {"mpi://WORLD", "mpi://SELF"};
 
 int session_resolve(MPI_Session handle, Session **session)
@@ -34,10 +36,12 @@ int mpi_session_init(Info *info, MPI_Errhandler errhandler, MPI_Session *session
   if (errhandler != MPI_ERRHANDLER_NULL)
     TRY(errhandler_resolve(errhandler, &handler));
   TRY(errhandler_check(handler, OBJECT_SESSION));
-  const char *level = info_get(info, "thread_level");
+  const char *wanted = info_get(info, "thread_level");
+  int level = wanted ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
+  while (level < MPI_THREAD_MULTIPLE && strcmp(wanted, levels[level]) != 0)
+    level++;
   Session *created = xmalloc(sizeof *created);
-  *created = (Session){.errhandler = errhandler_retain(handler),
-                       .single_threaded = level && strcmp(level, "MPI_THREAD_SINGLE") == 0};
+  *created = (Session){.errhandler = errhandler_retain(handler), .thread_level = lifecycle_grant(level)};
   object_register(&created->object, OBJECT_SESSION);
   *session = created->object.handle;
   lifecycle_open_session();
@@ -57,7 +61,7 @@ int mpi_session_finalize(Session *session, MPI_Session *session_handle)
 int mpi_session_get_info(Session *session, MPI_Info *info_used)
 {
   Info *info = info_create();
-  info_set(info, "thread_level", session->single_threaded ? "MPI_THREAD_SINGLE" : "MPI_THREAD_FUNNELED");
+  info_set(info, "thread_level", levels[session->thread_level]);
   *info_used = info->object.handle;
   return MPI_SUCCESS;
 }

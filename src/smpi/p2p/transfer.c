@@ -157,8 +157,8 @@ static ALWAYS_INLINE void post_send(Transfer *send, Rank *receiver, Envelope env
                        .local = mode & SEND_LOCAL,
                        .takes_bsend_space = mode & SEND_BUFFERED && !small,
                        .observed = watched};
-  if (send->request.comm && sender->call) {
-    message->site = call_site(sender->call);
+  if (send->request.comm && *call_stack(sender)) {
+    message->site = call_site(*call_stack(sender));
     message->element = element_of(send->buffer.type);
   }
   if (message->takes_bsend_space)

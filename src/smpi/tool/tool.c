@@ -1,6 +1,7 @@
 #include "smpi/tool/tool.h"
 
 #include "smpi/calls/tool.h"
+#include "smpi/environment/lifecycle.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -35,7 +36,8 @@ int mpi_t_init_thread(int required, int *provided)
   if (!rank->tool)
     rank->tool = xcalloc(1, sizeof *rank->tool);
   rank->tool->openings++;
-  TOOL_REPORT(provided, LESSER(required, MPI_THREAD_FUNNELED));
+  int granted = lifecycle_grant(required);
+  TOOL_REPORT(provided, granted);
   return MPI_SUCCESS;
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-Loan latest_loan;
+__thread Loan latest_loan;
 
 EXPORTED void __wrap_free(void *memory);
 

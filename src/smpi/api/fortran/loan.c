@@ -5,13 +5,20 @@
 #include "smpi/core/call.h"
 #include "smpi/core/request.h"
 
+#include <pthread.h>
+
+/* These run outside any call, so in several threads at once. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
 /* A send that is complete may still read its buffer, until it is collected. */
 static bool let_go(Request *request)
 {
   if (request->state != REQUEST_COMPLETE)
     return false;
+  pthread_mutex_lock(&lock);
   if (request->class->collect)
     request->class->collect(request);
+  pthread_mutex_unlock(&lock);
   return true;
 }
 

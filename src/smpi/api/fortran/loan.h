@@ -14,8 +14,8 @@ typedef struct {
   double time;
 } Loan;
 
-/* That of the rank's latest call, if it has a name. */
-extern Loan latest_loan;
+/* That of the thread's latest call, if it has a name. */
+extern __thread Loan latest_loan;
 
 /* These are in the runtime. The first comes after the call; the second when one of the buffers is freed, and it ends
  * the run if the call still needs them. */

@@ -2,6 +2,7 @@
 
 #include "smpi/api/fortran/arguments.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,12 +10,14 @@ typedef struct Staging {
   struct Staging *next;
   MPI_Request request;
   const MPI_Request *watched; /* the program's variable, during a call */
+  pthread_t watcher;
   bool written, active;
   char *row;
   Section section;
 } Staging;
 
 Staging *stagings;
+static pthread_mutex_t stagings_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Our own version of a descriptor, for strides that are no whole number of elements: they count units of `span` bytes.
  * The compiler's have version 0, and not always a span. */
@@ -103,10 +106,13 @@ void section_return(const Section *section, void *row, bool written, const MPI_R
     return;
   if (request) {
     Staging *staging = sluice_allocate(sizeof *staging);
-    *staging = (Staging){.next = stagings, .request = *request, .written = written, .active = true, .row = row};
+    *staging = (Staging){.request = *request, .written = written, .active = true, .row = row};
     memcpy(&staging->section, section,
            (size_t)((const char *)&section->dimensions[section->rank] - (const char *)section));
+    pthread_mutex_lock(&stagings_lock);
+    staging->next = stagings;
     stagings = staging;
+    pthread_mutex_unlock(&stagings_lock);
     return;
   }
   if (written)
@@ -124,32 +130,48 @@ static const MPI_Request *find_request(const Staging *staging, const MPI_Request
 
 void stagings_start(const MPI_Request *requests, int count)
 {
+  pthread_mutex_lock(&stagings_lock);
   for (Staging *staging = stagings; staging; staging = staging->next) {
     if (find_request(staging, requests, count)) {
       copy(&staging->section, staging->section.rank, staging->section.base, staging->row, true);
       staging->active = true;
     }
   }
+  pthread_mutex_unlock(&stagings_lock);
 }
 
 void stagings_watch(const MPI_Request *requests, int count)
 {
-  for (Staging *staging = stagings; staging; staging = staging->next)
-    staging->watched = find_request(staging, requests, count);
+  pthread_mutex_lock(&stagings_lock);
+  for (Staging *staging = stagings; staging; staging = staging->next) {
+    const MPI_Request *found = find_request(staging, requests, count);
+    if (found) {
+      staging->watched = found;
+      staging->watcher = pthread_self();
+    }
+  }
+  pthread_mutex_unlock(&stagings_lock);
+}
+
+/* Returns whether its request has been freed. */
+static bool settle(Staging *staging)
+{
+  bool freed = *staging->watched == MPI_REQUEST_NULL;
+  int complete = freed;
+  if (staging->active && !freed)
+    PMPI_Request_get_status(staging->request, &complete, MPI_STATUS_IGNORE);
+  if (complete && staging->active && staging->written)
+    copy(&staging->section, staging->section.rank, staging->section.base, staging->row, false);
+  staging->active &= !complete;
+  staging->watched = NULL;
+  return freed;
 }
 
 void stagings_settle(void)
 {
+  pthread_mutex_lock(&stagings_lock);
   for (Staging **link = &stagings, *staging; (staging = *link);) {
-    bool freed = staging->watched && *staging->watched == MPI_REQUEST_NULL;
-    int complete = freed;
-    if (staging->watched && staging->active && !freed)
-      PMPI_Request_get_status(staging->request, &complete, MPI_STATUS_IGNORE);
-    if (complete && staging->active && staging->written)
-      copy(&staging->section, staging->section.rank, staging->section.base, staging->row, false);
-    staging->active &= !complete;
-    staging->watched = NULL;
-    if (freed) {
+    if (staging->watched && pthread_equal(staging->watcher, pthread_self()) && settle(staging)) {
       *link = staging->next;
       free(staging->row);
       free(staging);
@@ -157,6 +179,7 @@ void stagings_settle(void)
       link = &staging->next;
     }
   }
+  pthread_mutex_unlock(&stagings_lock);
 }
 
 /* The first `count` units of the section, where `per_element` of them make an element. That is some whole slabs of the
