@@ -1,5 +1,6 @@
 #include "smpi/environment/simulation.h"
 
+#include "base/text.h"
 #include "kernel/event.h"
 #include "smpi/colls/registry.h"
 #include "smpi/comm/comm.h"
@@ -7,11 +8,15 @@
 #include "smpi/core/milestone.h"
 #include "smpi/datatype/datatype.h"
 #include "smpi/diagnosis/failure.h"
+#include "smpi/diagnosis/standing.h"
+
+#include <limits.h>
 
 static const Job *running_job;
 static int exit_status;
 static size_t ranks_ended;
 static double end_time;
+static Event time_limit;
 
 void simulation_prepare(void)
 {
@@ -25,10 +30,32 @@ static bool rank_ended(Process *process, int status)
   const Rank *rank = (const Rank *)process;
   if (rank->stage == STAGE_INITIALIZED)
     failure_to_finalize(status);
-  ranks_ended++;
+  if (++ranks_ended == rank_table.count)
+    event_cancel(&time_limit);
   end_time = clock_now;
   exit_status = exit_status ? exit_status : status;
   return rank->lent_payloads == 0;
+}
+
+static void run_out_of_time(Event *event)
+{
+  (void)event;
+  if (events_pending() + actors_ready() == 0)
+    deadlock_report();
+  inform("error: the run has reached its limit of %g simulated seconds", clock_now);
+  standing_report_all();
+  terminate(1);
+}
+
+static void limit_time(void)
+{
+  const char *variable = settings.time_limit > 0 ? NULL : getenv("MPIEXEC_TIMEOUT");
+  long long seconds = 0;
+  if (variable && *variable && !text_to_integer(variable, INT_MIN, INT_MAX, &seconds))
+    fatal("MPIEXEC_TIMEOUT is '%s', and must be a whole number of seconds", variable);
+  time_limit.fire = run_out_of_time;
+  if (settings.time_limit > 0 || seconds > 0)
+    event_schedule(&time_limit, seconds > 0 ? (double)seconds : settings.time_limit);
 }
 
 HostId simulation_next_host(void) { return job_host(running_job, (int)rank_table.count); }
@@ -49,6 +76,7 @@ int simulation_run(const Job *job, Program program)
     comm_install_world(rank_start(simulation_next_host()), world, i, context);
   group_release(world);
   milestone_reach(MILESTONE_START);
+  limit_time();
   actors_run();
   if (ranks_ended < rank_table.count)
     deadlock_report();
