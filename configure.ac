@@ -6,6 +6,12 @@ AC_CONFIG_SRCDIR([src/kernel/solver.c])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+# The commands find the runtime, the headers and each other from where they lie, so an installation can be moved.
+AS_CASE([$exec_prefix], [NONE | "$prefix"], [], [layout=other])
+AS_CASE([$bindir], ['${exec_prefix}/bin' | "$prefix/bin"], [], [layout=other])
+AS_IF([test "$layout" = other || test "$program_transform_name" != s,x,x,],
+  [AC_MSG_ERROR([Sluice keeps its own layout and names under one folder; choose that with --prefix])])
+
 AC_PROG_CC
 AC_PROG_RANLIB
 AC_PROG_LN_S

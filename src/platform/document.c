@@ -7,38 +7,39 @@
 #include <string.h>
 #include <strings.h>
 
-/* Within a zone, so that an element may name one that comes after it. */
-typedef enum { PASS_CONFIG, PASS_PARTS, PASS_ROUTES, PASS_COUNT } Pass;
+/* A zone's elements are put in this order, so one may name another that comes after it. It is also the order that
+ * SimGrid requires, for when the tree is written out. */
+typedef enum { STAGE_CONFIG, STAGE_PARTS, STAGE_SPOKES, STAGE_TRACES, STAGE_ROUTES, STAGE_ACTORS, STAGE_COUNT } Stage;
 
 static ElementReader read_zone, read_config, skip;
 
 static const struct {
   const char *tag;
   ElementReader *read;
-  Pass pass;
+  Stage stage;
 } readers[] = {
-    {"host", read_host, PASS_PARTS},
-    {"link", read_link, PASS_PARTS},
-    {"route", read_route, PASS_ROUTES},
-    {"router", read_router, PASS_PARTS},
-    {"zone", read_zone, PASS_PARTS},
-    {"AS", read_zone, PASS_PARTS},
-    {"cluster", read_cluster, PASS_PARTS},
-    {"cabinet", read_cabinet, PASS_PARTS},
-    {"peer", read_peer, PASS_PARTS},
-    {"backbone", read_backbone, PASS_PARTS},
-    {"trace", read_trace, PASS_PARTS},
-    {"host_link", read_host_link, PASS_ROUTES},
-    {"zoneRoute", read_zone_route, PASS_ROUTES},
-    {"ASroute", read_zone_route, PASS_ROUTES},
-    {"bypassRoute", read_bypass_route, PASS_ROUTES},
-    {"bypassZoneRoute", read_bypass_zone_route, PASS_ROUTES},
-    {"bypassASroute", read_bypass_zone_route, PASS_ROUTES},
-    {"trace_connect", read_trace_connect, PASS_ROUTES},
-    {"config", read_config, PASS_CONFIG},
-    {"prop", skip, PASS_PARTS},
-    {"actor", skip, PASS_PARTS},
-    {"process", skip, PASS_PARTS},
+    {"host", read_host, STAGE_PARTS},
+    {"link", read_link, STAGE_PARTS},
+    {"route", read_route, STAGE_ROUTES},
+    {"router", read_router, STAGE_PARTS},
+    {"zone", read_zone, STAGE_PARTS},
+    {"AS", read_zone, STAGE_PARTS},
+    {"cluster", read_cluster, STAGE_PARTS},
+    {"cabinet", read_cabinet, STAGE_PARTS},
+    {"peer", read_peer, STAGE_PARTS},
+    {"backbone", read_backbone, STAGE_PARTS},
+    {"trace", read_trace, STAGE_TRACES},
+    {"host_link", read_host_link, STAGE_SPOKES},
+    {"zoneRoute", read_zone_route, STAGE_ROUTES},
+    {"ASroute", read_zone_route, STAGE_ROUTES},
+    {"bypassRoute", read_bypass_route, STAGE_ROUTES},
+    {"bypassZoneRoute", read_bypass_zone_route, STAGE_ROUTES},
+    {"bypassASroute", read_bypass_zone_route, STAGE_ROUTES},
+    {"trace_connect", read_trace_connect, STAGE_ROUTES},
+    {"config", read_config, STAGE_CONFIG},
+    {"prop", skip, STAGE_CONFIG},
+    {"actor", skip, STAGE_ACTORS},
+    {"process", skip, STAGE_ACTORS},
 };
 
 static void skip(Reader *reader, Node *element)
@@ -103,25 +104,40 @@ static void read_config(Reader *reader, Node *element)
   }
 }
 
-static size_t find_reader(Reader *reader, const Node *element)
+/* Most elements are like the one before, which is the `guess`. */
+static size_t find_reader(Reader *reader, const Node *element, size_t guess)
 {
+  if (element_is(element, readers[guess].tag))
+    return guess;
   for (size_t i = 0; i < LENGTH(readers); i++)
     if (element_is(element, readers[i].tag))
       return i;
   refuse_element(reader, element);
 }
 
+/* A comment stays with the element below it. */
+static void order_children(Reader *reader, Node *parent)
+{
+  Node *firsts[STAGE_COUNT], **ends[STAGE_COUNT], *rest = parent->first_child;
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+    ends[stage] = &firsts[stage];
+  size_t i = 0;
+  for (Node *element; (element = element_from(rest)); rest = element->next) {
+    Stage stage = readers[i = find_reader(reader, element, i)].stage;
+    *ends[stage] = rest;
+    ends[stage] = &element->next;
+  }
+  for (Stage stage = STAGE_COUNT; stage-- > 0; rest = firsts[stage])
+    *ends[stage] = rest;
+  parent->first_child = rest;
+}
+
 static void read_children(Reader *reader, Node *parent)
 {
-  for (Pass pass = 0; pass < PASS_COUNT; pass++) {
-    size_t i = 0;
-    FOR_EACH_CHILD (element, parent) {
-      if (!element_is(element, readers[i].tag)) /* most are like the one before */
-        i = find_reader(reader, element);
-      if (readers[i].pass == pass)
-        readers[i].read(reader, element);
-    }
-  }
+  order_children(reader, parent);
+  size_t i = 0;
+  FOR_EACH_CHILD (element, parent)
+    readers[i = find_reader(reader, element, i)].read(reader, element);
 }
 
 static void read_zone(Reader *reader, Node *element)
@@ -139,7 +155,7 @@ static void read_zone(Reader *reader, Node *element)
   builder_close_zone(builder);
 }
 
-Platform *platform_from_tree(const Tree *tree)
+Platform *platform_from_tree(Tree *tree)
 {
   Reader reader = {.builder = builder_create(tree->path)};
   Node *root = element_from(tree->top->first_child);

@@ -4,5 +4,6 @@
 #include "platform/platform.h"
 #include "platform/tree.h"
 
-/* A mistake is fatal. The tree's <config> goes to the settings. */
-Platform *platform_from_tree(const Tree *tree);
+/* A mistake is fatal. The tree's <config> goes to the settings, and its elements end up in the order that SimGrid
+ * requires. */
+Platform *platform_from_tree(Tree *tree);

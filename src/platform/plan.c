@@ -8,10 +8,15 @@
 #include <string.h>
 #include <strings.h>
 
-Tree *platform_read_tree(const char *path, const char *parameters)
+bool platform_is_script(const char *path)
 {
   const char *extension = strrchr(path, '.');
-  if (extension && strcasecmp(extension, ".lua") == 0)
+  return extension && strcasecmp(extension, ".lua") == 0;
+}
+
+Tree *platform_read_tree(const char *path, const char *parameters)
+{
+  if (platform_is_script(path))
     return script_run(path, parameters);
   if (*parameters)
     fatal("only a Lua platform takes parameters");

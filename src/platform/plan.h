@@ -6,7 +6,10 @@
 
 #include <stdio.h>
 
-/* Reads XML, or runs a script with the parameters where the name ends in .lua. The caller destroys the tree. */
+/* Whether the name ends in .lua. */
+bool platform_is_script(const char *path);
+
+/* Reads XML, or runs a script with the parameters. The caller destroys the tree. */
 Tree *platform_read_tree(const char *path, const char *parameters);
 /* Builds the platform of that tree. Its <config> goes to the settings. */
 Platform *platform_load(const char *path, const char *parameters);

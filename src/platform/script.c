@@ -34,7 +34,7 @@ static size_t name_length(const char *text)
   return isdigit((unsigned char)*text) || text[length] != '=' ? 0 : length;
 }
 
-/* A value may hold separators too, as in shape=4,4,2, so it ends only before the next name. */
+/* A value may hold separators too, as in shape=4,4,2, so it ends only before the next name, or with its line. */
 static void read_parameters(const char *text)
 {
   static const char separators[] = " \t\n,;";
@@ -43,7 +43,7 @@ static void read_parameters(const char *text)
     if (!length)
       fatal("the parameters '%s' do not read like name=value name=value", text);
     const char *value = text + length + 1, *end = value;
-    for (size_t gap; *end; end += GREATER(gap, 1))
+    for (size_t gap; *end && *end != '\n'; end += GREATER(gap, 1))
       if ((gap = strspn(end, separators)) && (!end[gap] || name_length(end + gap)))
         break;
     VECTOR_PUSH(script.parameters, (Parameter){xstrndup(text, length), xstrndup(value, (size_t)(end - value)), false});

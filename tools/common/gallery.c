@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const char extension[] = ".lua";
 
@@ -57,7 +56,7 @@ const char *gallery_resolve(const char *name)
   const char *dot = strrchr(name, '.');
   char *file = xformat("%s%s", name, dot ? "" : extension), *path = path_in_gallery(file);
   free(file);
-  if (access(path, F_OK) == 0)
+  if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
     return path;
   free(path);
   if (dot)
@@ -74,7 +73,7 @@ Job gallery_plan_job(const char *platform, const char *hostfile, int rank_count)
   if (!rank_count)
     fatal("give the number of ranks with -np, or a machine with -platform");
   char *path = path_in_gallery("ethernet-10g.lua");
-  char *parameters = xformat("hosts=%d cores=1 isend_overhead=no %s", rank_count, settings.platform_parameters);
+  char *parameters = xformat("hosts=%d cores=1 isend_overhead=no\n%s", rank_count, settings.platform_parameters);
   Job job = job_plan(path, parameters, hostfile, rank_count);
   free(parameters);
   free(path);

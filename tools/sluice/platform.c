@@ -25,7 +25,7 @@ static const char usage[] = "Usage: sluice platform [FILE [FROM TO]] [FLAG]...\n
                             "  --hosts               list the hosts, as a hostfile\n"
                             "  --picture IMAGE       draw it with Graphviz, into a file such as machine.svg\n"
                             "  --dot                 print that drawing's source\n"
-                            "  --xml                 print it as XML, which SimGrid reads too\n"
+                            "  --xml                 print it as XML\n"
                             "  --parameters N=V,...  values for a Lua platform\n"
                             "  --cfg NAME:VALUE      change a setting";
 

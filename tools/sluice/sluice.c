@@ -38,6 +38,10 @@ int main(int argc, char **argv)
 {
   if (argc < 2)
     return print_usage(stderr, 1);
+  if (strcmp(argv[1], "help") == 0) { /* "help compare" is "compare --help" */
+    argv[1] = argc > 2 ? argv[2] : "--help";
+    argv[2] = argc > 2 ? "--help" : NULL;
+  }
   if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
     return print_usage(stdout, 0);
   if (strcmp(argv[1], "--version") == 0)

@@ -81,6 +81,8 @@ void program_check(const char *path)
   if (descriptor < 0)
     return;
   size_t bytes = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
+  if (access(path, X_OK) != 0)
+    fatal("'%s' is not executable; smpicc builds a program from its source", path);
   void *data = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
   close(descriptor);
   if (data == MAP_FAILED)

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-static const char usage[] = "sluice calibrate --platform SKELETON.xml --output FITTED.xml [OPTION]... MEASUREMENTS...\n"
+static const char usage[] = "sluice calibrate --platform SKELETON --output FITTED.xml [OPTION]... MEASUREMENTS...\n"
                             "Fit the model to timings from sluice-measure, osu_latency, osu_bw, NetPIPE or a CSV file.";
 
 static void print_undetermined(const Model *model, bool unseen, const char *heading)
@@ -51,6 +51,8 @@ static int calibrate(int argc, char **argv)
   Study study = study_parse(argc, argv, FOR_CALIBRATE, usage);
   if (!study.machine.platform || !study.output || !*study.operands)
     fatal("give --platform, --output and at least one file of measurements; see sluice calibrate --help");
+  if (platform_is_script(study.output))
+    fatal("the fitted platform is XML, so '%s' cannot be its name", study.output);
   Comparison comparisons[] = {{.name = "fitted"}, {.name = "unseen"}};
   size_t count = study.validate.count ? 2 : 1;
   for (char **path = study.operands; *path; path++)
