@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* The sanitizer allocates before code that it checks can run. */
+#ifndef __SANITIZE_ADDRESS__
+
 static __attribute__((noinline)) void *allocate_large(size_t bytes, bool zeroed)
 {
   bool thin = heap_expect_block(bytes);
@@ -26,3 +29,5 @@ EXPORTED void *calloc(size_t count, size_t item_bytes)
   bool overflows = __builtin_mul_overflow(count, item_bytes, &bytes);
   return overflows || bytes < HEAP_LARGE_BYTES ? REAL(calloc)(count, item_bytes) : allocate_large(bytes, true);
 }
+
+#endif
