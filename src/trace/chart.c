@@ -12,7 +12,7 @@ static void widen(Chart *chart)
   }
 }
 
-void chart_add(Chart *chart, size_t row, double start, double end, double amount)
+void chart_spread(Chart *chart, size_t row, double start, double end, double amount)
 {
   chart->bin_seconds = GREATER(chart->bin_seconds, FINEST_BIN_SECONDS);
   while (end / chart->bin_seconds >= (double)chart->bins)
@@ -21,6 +21,9 @@ void chart_add(Chart *chart, size_t row, double start, double end, double amount
     VECTOR_PUSH(chart->cells, 0);
   double *cells = chart->cells.items + row * chart->bins, from = start / chart->bin_seconds,
          to = end / chart->bin_seconds;
+  chart->latest = (size_t)to;
+  chart->latest_start = (double)chart->latest * chart->bin_seconds;
+  chart->latest_end = (double)(chart->latest + 1) * chart->bin_seconds;
   if ((size_t)from == (size_t)to)
     cells[(size_t)from] += amount;
   else

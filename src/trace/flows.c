@@ -1,5 +1,7 @@
 #include "trace/flows.h"
 
+#include "base/vector.h"
+
 static VECTOR(FlowObserver *) observers;
 
 static void relay(const FlowReport *flow, bool ended)
@@ -11,5 +13,5 @@ static void relay(const FlowReport *flow, bool ended)
 void flows_observe(FlowObserver *observer)
 {
   VECTOR_PUSH(observers, observer);
-  network_observe(relay);
+  network_observe(observers.count > 1 ? relay : observer);
 }

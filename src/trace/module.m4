@@ -8,4 +8,5 @@ AC_CHECK_HEADER([otf2/otf2.h], [AC_SEARCH_LIBS([OTF2_GlobalDefWriter_WriteInterC
 AC_SUBST([OTF2_LIBS], [$LIBS])
 LIBS=$saved_LIBS
 AM_CONDITIONAL([HAVE_OTF2], [test -n "$OTF2_LIBS"])
-AS_IF([test -z "$OTF2_LIBS"], [AC_MSG_WARN([without libotf2 3.0 or later, no OTF2 traces can be written])])
+AS_IF([test -n "$OTF2_LIBS"], [AC_DEFINE([HAVE_OTF2], [1], [Whether traces can be written with libotf2])],
+      [AC_MSG_WARN([without libotf2 3.0 or later, no OTF2 traces can be written])])

@@ -2,7 +2,6 @@
 
 #include "base/diag.h"
 #include "base/vector.h"
-#include "process/process.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -10,16 +9,16 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static VECTOR(Output *) outputs;
+static pid_t owner; /* a forked child leaves them alone */
 
 static void remove_unfinished(void)
 {
   VECTOR_FOR_EACH (output, outputs)
-    if ((*output)->temporary && !process_is_forked)
+    if ((*output)->temporary && getpid() == owner)
       unlink((*output)->temporary);
 }
 
@@ -29,7 +28,8 @@ static _Noreturn void fail(Output *output)
   fatal("cannot write '%s': %s", output->name, strerror(errno));
 }
 
-char *output_absolute_path(const char *name)
+/* Ranks may change the working directory. */
+static char *absolute_path(const char *name)
 {
   char *path = realpath(name, NULL), *folder = get_current_dir_name();
   if (!path)
@@ -38,26 +38,21 @@ char *output_absolute_path(const char *name)
   return path;
 }
 
-static Output *allocate(const char *name)
-{
-  Output *output = xcalloc(1, sizeof *output);
-  output->cursor = output->buffer;
-  output->name = xstrdup(name);
-  return output;
-}
-
 /* Finishers run newest first, and those of the writers come before this one. */
 __attribute__((constructor)) static void prepare_to_tidy(void) { at_termination(remove_unfinished); }
 
 Output *output_create(const char *name)
 {
-  Output *output = allocate(name);
+  Output *output = xcalloc(1, sizeof *output);
+  output->cursor = output->buffer;
+  output->name = xstrdup(name);
+  owner = getpid();
   struct stat status;
   signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like any other */
   if (stat(name, &status) == 0 && !S_ISREG(status.st_mode)) {
     output->descriptor = open(name, O_WRONLY | O_CLOEXEC);
   } else {
-    output->path = output_absolute_path(name);
+    output->path = absolute_path(name);
     char *temporary = xformat("%s.part%d-%zu", output->path, getpid(), outputs.count);
     output->descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     output->temporary = temporary;
@@ -68,22 +63,12 @@ Output *output_create(const char *name)
   return output;
 }
 
-Output *output_to_socket(const char *name, int socket)
-{
-  Output *output = allocate(name);
-  output->descriptor = socket;
-  output->is_socket = true;
-  return output;
-}
-
 void output_flush(Output *output)
 {
   const char *data = output->buffer, *end = output->cursor;
   output->cursor = output->buffer;
   while (data < end && !output->failed) {
-    size_t bytes = (size_t)(end - data);
-    ssize_t written = output->is_socket ? send(output->descriptor, data, bytes, MSG_NOSIGNAL)
-                                        : write(output->descriptor, data, bytes);
+    ssize_t written = write(output->descriptor, data, (size_t)(end - data));
     if (written < 0 && errno != EINTR)
       fail(output);
     data += GREATER(written, 0);
@@ -93,7 +78,7 @@ void output_flush(Output *output)
 void output_finish(Output *output)
 {
   output_flush(output);
-  if (output->failed || output->is_socket)
+  if (output->failed)
     return;
   if (close(output->descriptor) != 0 || (output->temporary && rename(output->temporary, output->path) != 0))
     fail(output);
@@ -145,15 +130,4 @@ char *put_long_number(char *at, uint64_t number)
     return put_digits(put_number(at, number / GROUP), spread_digits(number % GROUP), 0);
   uint64_t digits = spread_digits(number);
   return put_digits(at, digits, __builtin_ctzl(digits) / 8);
-}
-
-char *put_decimal(char *at, uint64_t units, int decimals)
-{
-  char padded[4 * GROUP_DIGITS + 2 * GROUP_DIGITS], *end = put_number(PUT(padded, "0000000000000000"), units);
-  char *point = end - decimals, *start = LESSER(padded + 2 * GROUP_DIGITS, point - 1);
-  memcpy(at, start, 3 * GROUP_DIGITS);
-  at += point - start;
-  *at = '.';
-  memcpy(at + 1, point, 2 * GROUP_DIGITS);
-  return at + 1 + decimals;
 }

@@ -8,22 +8,17 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { OUTPUT_BUFFER_BYTES = 64 << 10, OUTPUT_RECORD_BYTES = 1024 };
+enum { OUTPUT_BUFFER_BYTES = 256 << 10, OUTPUT_RECORD_BYTES = 1024 };
 
 typedef struct {
   char *cursor;
-  char *name, *path, *temporary; /* as typed; absolute; NULL for a device, a pipe or a socket */
+  char *name, *path, *temporary; /* as typed; absolute; NULL for a device or a pipe */
   int descriptor;
-  bool is_socket, failed;
+  bool failed;
   char buffer[OUTPUT_BUFFER_BYTES + OUTPUT_RECORD_BYTES];
 } Output;
 
-/* Ranks may change the working directory, so paths are made absolute at the start. The caller frees it. */
-char *output_absolute_path(const char *name);
-
 Output *output_create(const char *name);
-/* `name` is for messages. The socket stays the caller's. */
-Output *output_to_socket(const char *name, int socket);
 void output_finish(Output *output);
 
 void output_flush(Output *output);
@@ -55,5 +50,10 @@ static inline char *put_number(char *at, uint64_t number)
   return number < 10 ? at + 1 : put_long_number(at, number);
 }
 
-/* `units` x 10^-decimals, with 1 to 16 of those. */
-char *put_decimal(char *at, uint64_t units, int decimals);
+/* `ticks` / `scale`, which is a power of ten from 10 on, with all its decimals. */
+static inline char *put_decimal(char *at, uint64_t ticks, uint64_t scale)
+{
+  char *point = put_number(at, ticks / scale), *end = put_long_number(point, scale + ticks % scale);
+  *point = '.';
+  return end;
+}

@@ -14,10 +14,34 @@ typedef struct {
   double seconds;
 } PathEntry;
 
-typedef struct PathNode PathNode;
+typedef struct {
+  PathEntry *items;
+  uint32_t count, capacity;
+} PathEntries;
 
-PathNode *path_retain(PathNode *path);
-void path_release(PathNode *path);
+typedef struct PathNode {
+  struct PathNode *parent;
+  uintptr_t children_xor; /* so the address of the child, when there is one */
+  uint32_t holds, children;
+  PathEntry first; /* most nodes are short-lived, and need no more */
+  PathEntries entries;
+} PathNode;
+
+static inline PathNode *path_retain(PathNode *path)
+{
+  if (path)
+    path->holds++;
+  return path;
+}
+
+void path_tidy(PathNode *node);
+
+static inline void path_release(PathNode *path)
+{
+  if (path && --path->holds == 0)
+    path_tidy(path);
+}
+
 /* Uses up a hold on `path`, and returns one on the longer chain. */
 PathNode *path_extend(PathNode *path, uint32_t key, int rank, double seconds);
 

@@ -2,69 +2,93 @@
 
 #include "base/hash.h"
 #include "smpi/core/call.h"
+#include "smpi/core/parcel.h"
 #include "smpi/p2p/message.h"
 #include "trace/flows.h"
 
-enum { TIMELINE_BINS = 256, LOAD_BINS = 128 };
+enum { TIMELINE_BINS = 256, LOAD_BINS = 128, RECENT_SITES = 256 };
 
 Profile profile = {.timeline.bins = TIMELINE_BINS, .load.bins = LOAD_BINS};
 const char *const activity_names[ACTIVITY_COUNT] = {"computing", "transferring", "waiting"};
 
-static Map site_places, link_places; /* in the profile's vectors, from 1 */
+static uint32_t *link_places; /* in the profile's vector, from 1 */
 
-static RankProfile *profile_of(const Rank *rank)
+static COLD void add_ranks(void)
 {
-  while (UNLIKELY(profile.ranks.count < rank_table.count))
-    VECTOR_PUSH(profile.ranks, (RankProfile){.since = clock_now});
+  for (size_t id = profile.ranks.count; id < rank_table.count; id++) {
+    size_t band = profile.bands ? id / profile.band_ranks : MOST_BANDS;
+    VECTOR_PUSH(profile.ranks, (RankProfile){.since = clock_now, .band = band < profile.bands ? band : MOST_BANDS});
+  }
+}
+
+static inline RankProfile *profile_of(const Rank *rank)
+{
+  if (UNLIKELY(profile.ranks.count < rank_table.count))
+    add_ranks();
   return &profile.ranks.items[rank->process.id];
 }
 
-/* Ranks that are spawned later have none. */
-static bool find_band(const Rank *rank, size_t *band)
-{
-  return profile.bands && (*band = (size_t)rank->process.id / profile.band_ranks) < profile.bands;
-}
-
-static bool is_held_up(const Rank *rank, const RankProfile *own)
+static inline bool is_held_up(const Rank *rank, const RankProfile *own)
 {
   return own->in_call && (own->blocked || rank->process.failed_polls);
 }
 
-static void count_time(const Rank *rank, RankProfile *own, Activity activity)
+static inline Activity activity_in_call(const Rank *rank, const RankProfile *own)
+{
+  return is_held_up(rank, own) && !own->flights ? ACTIVITY_WAIT : ACTIVITY_TRANSFER;
+}
+
+/* All but the path. */
+static inline void count_time(RankProfile *own, Activity activity)
 {
   double seconds = clock_now - own->since;
-  size_t band;
   own->seconds[activity] += seconds;
   profile.sites.items[own->site].seconds[activity] += seconds;
-  own->path = path_extend(own->path, own->site * ACTIVITY_COUNT + activity, rank->process.id, seconds);
-  if (find_band(rank, &band))
-    chart_add(&profile.timeline, band * ACTIVITY_COUNT + activity, own->since, clock_now, seconds);
+  if (own->band < MOST_BANDS)
+    chart_add(&profile.timeline, (size_t)own->band * ACTIVITY_COUNT + activity, own->since, clock_now, seconds);
   own->since = clock_now;
 }
 
+static void spend_time(const Rank *rank, RankProfile *own, Activity activity)
+{
+  own->path = path_extend(own->path, own->site * ACTIVITY_COUNT + activity, rank->process.id, clock_now - own->since);
+  count_time(own, activity);
+}
+
 /* Comes before each change of state. Computing is counted when the call that it leads up to is known. */
-static RankProfile *settle(const Rank *rank)
+static inline RankProfile *settle(const Rank *rank)
 {
   RankProfile *own = profile_of(rank);
-  if (own->in_call && own->since < clock_now)
-    count_time(rank, own, is_held_up(rank, own) && !own->flights ? ACTIVITY_WAIT : ACTIVITY_TRANSFER);
+  if (own->since < clock_now && own->in_call)
+    spend_time(rank, own, activity_in_call(rank, own));
   return own;
+}
+
+static uint32_t find_site(const char *call, const void *site)
+{
+  static Map places; /* from 1 */
+  uint64_t key = hash_pair((uintptr_t)call, (uintptr_t)site);
+  if (!map_get(&places, key)) {
+    VECTOR_PUSH(profile.sites, (SiteProfile){.call = call, .site = site});
+    map_put(&places, key, profile.sites.count);
+  }
+  return (uint32_t)map_get(&places, key) - 1;
 }
 
 static void call_entered(const Call *call)
 {
+  static uint32_t recent[RECENT_SITES];
   if (call->outer)
     return;
-  uint64_t key = hash_pair((uintptr_t)call->info, (uintptr_t)call_site(call)), place = map_get(&site_places, key);
-  if (!place) {
-    VECTOR_PUSH(profile.sites, (SiteProfile){.call = call->info->name, .site = call_site(call)});
-    map_put(&site_places, key, place = profile.sites.count);
-  }
+  const void *site = call_site(call);
+  uint32_t *guess = &recent[(uintptr_t)site % RECENT_SITES];
+  if (UNLIKELY(*guess >= profile.sites.count || profile.sites.items[*guess].site != site ||
+               profile.sites.items[*guess].call != call->info->name))
+    *guess = find_site(call->info->name, site);
   RankProfile *own = profile_of(call->rank);
-  own->site = (uint32_t)place - 1;
-  profile.sites.items[own->site].calls++;
+  profile.sites.items[own->site = *guess].calls++;
   if (own->since < clock_now)
-    count_time(call->rank, own, ACTIVITY_COMPUTE);
+    spend_time(call->rank, own, ACTIVITY_COMPUTE);
   own->in_call = true;
 }
 
@@ -74,37 +98,47 @@ static void wait_began(const Rank *rank) { settle(rank)->blocked = true; }
 
 static void wait_ended(const Rank *rank) { settle(rank)->blocked = false; }
 
-/* The chain that has led the running rank to this instant. */
-static PathNode *current_path(const Message *message)
+/* The chain that has led the rank to this instant. */
+static inline PathNode *path_of(const Rank *rank)
 {
-  const Rank *rank = rank_current() == message->receiver ? message->receiver : message->sender;
   RankProfile *own = settle(rank);
-  return path_extend(path_retain(own->path), own->site * ACTIVITY_COUNT + ACTIVITY_COMPUTE, rank->process.id,
-                     clock_now - own->since);
+  PathNode *path = path_retain(own->path);
+  return own->since < clock_now ? path_extend(path, own->site * ACTIVITY_COUNT + ACTIVITY_COMPUTE, rank->process.id,
+                                              clock_now - own->since)
+                                : path;
 }
 
 /* A rank that is held up goes on because of what has just happened, and not of what it did before. */
-static void adopt(const Rank *rank, RankProfile *own, PathNode *path)
+static inline RankProfile *affect(const Rank *rank, PathNode *path)
 {
+  RankProfile *own = profile_of(rank);
   if (!is_held_up(rank, own))
-    return;
+    return settle(rank);
+  if (own->since < clock_now)
+    count_time(own, activity_in_call(rank, own));
   path_retain(path);
   path_release(own->path);
   own->path = path;
+  return own;
+}
+
+static inline void count_traffic(const Rank *sender, const Rank *receiver, uint32_t site, int64_t bytes)
+{
+  uint8_t from = profile_of(sender)->band, to = profile_of(receiver)->band;
+  profile.messages++;
+  profile.bytes += (uint64_t)bytes;
+  profile.sites.items[site].bytes += (uint64_t)bytes;
+  if (from < MOST_BANDS && to < MOST_BANDS)
+    profile.traffic[from][to] += (double)bytes;
 }
 
 static void message_sent(const Message *message)
 {
-  size_t from, to;
   notes_of(message)->site = profile_of(message->sender)->site;
-  profile.messages++;
-  profile.bytes += (uint64_t)message->bytes;
-  profile.sites.items[notes_of(message)->site].bytes += (uint64_t)message->bytes;
-  if (find_band(message->sender, &from) && find_band(message->receiver, &to))
-    profile.traffic[from][to] += (double)message->bytes;
+  count_traffic(message->sender, message->receiver, notes_of(message)->site, message->bytes);
   if (message->receiver->listeners.first) { /* it may be probing */
-    PathNode *path = current_path(message);
-    adopt(message->receiver, settle(message->receiver), path);
+    PathNode *path = path_of(message->sender);
+    affect(message->receiver, path);
     path_release(path);
   }
 }
@@ -112,17 +146,10 @@ static void message_sent(const Message *message)
 static void message_launched(const Message *message)
 {
   notes_of(message)->launch_time = clock_now;
-  notes_of(message)->path = current_path(message);
+  notes_of(message)->path = path_of(rank_current() == message->receiver ? message->receiver : message->sender);
   settle(message->receiver)->flights++;
   if (!message->detached)
     settle(message->sender)->flights++;
-}
-
-static void land(const Rank *rank, PathNode *path)
-{
-  RankProfile *own = settle(rank);
-  own->flights--;
-  adopt(rank, own, path);
 }
 
 static void message_arrived(const Message *message)
@@ -130,45 +157,79 @@ static void message_arrived(const Message *message)
   const MessageNotes *notes = notes_of(message);
   PathNode *path = path_extend(notes->path, notes->site * ACTIVITY_COUNT + ACTIVITY_TRANSFER,
                                message->sender->process.id, clock_now - notes->launch_time);
-  land(message->receiver, path);
+  affect(message->receiver, path)->flights--;
   if (!message->detached)
-    land(message->sender, path);
+    affect(message->sender, path)->flights--;
   path_release(path);
+}
+
+/* An answer, or a packet that had to wait its turn, belongs to the call that started it all. */
+static void parcel_sent(const Parcel *observed_parcel)
+{
+  Parcel *parcel = (Parcel *)observed_parcel;
+  parcel->site = parcel->cause ? parcel->cause->site : profile_of(parcel->sender)->site;
+  parcel->path = parcel->cause ? path_retain(parcel->cause->path) : path_of(parcel->sender);
+  parcel->launch_time = clock_now;
+  count_traffic(parcel->sender, parcel->receiver, parcel->site, parcel->bytes);
+  settle(parcel->sender)->flights++;
+  settle(parcel->receiver)->flights++;
+}
+
+static void parcel_arrived(const Parcel *observed_parcel)
+{
+  Parcel *parcel = (Parcel *)observed_parcel;
+  parcel->path = path_extend(parcel->path, parcel->site * ACTIVITY_COUNT + ACTIVITY_TRANSFER,
+                             parcel->sender->process.id, clock_now - parcel->launch_time);
+  affect(parcel->sender, parcel->path)->flights--;
+  affect(parcel->receiver, parcel->path)->flights--;
+}
+
+static void parcel_spent(const Parcel *parcel) { path_release(parcel->path); }
+
+static COLD void add_link(LinkId id)
+{
+  LinkProfile link = {.link = id, .row = profile.links.count};
+  VECTOR_PUSH(profile.links, link);
+  link_places[id] = (uint32_t)profile.links.count;
 }
 
 static void flow_changed(const FlowReport *flow, bool ended)
 {
+  double bytes = flow->stripes > 1 ? flow->bytes / flow->stripes : flow->bytes;
   VECTOR_FOR_EACH (id, flow->route->links) {
-    uint64_t place = map_get(&link_places, *id);
-    if (!place) {
-      LinkProfile link = {.link = *id, .row = profile.links.count};
-      VECTOR_PUSH(profile.links, link);
-      map_put(&link_places, *id, place = profile.links.count);
+    if (UNLIKELY(!link_places[*id]))
+      add_link(*id);
+    LinkProfile *link = &profile.links.items[link_places[*id] - 1];
+    if (!ended) {
+      link->flows++;
+      link->most_flows = GREATER(link->most_flows, link->flows);
+      continue;
     }
-    LinkProfile *link = &profile.links.items[place - 1];
-    link->flows = ended ? link->flows - 1 : link->flows + 1;
-    link->most_flows = GREATER(link->most_flows, link->flows);
-    if (ended)
-      link->bytes += flow->bytes / flow->stripes;
-    if (ended && profile.bands)
-      chart_add(&profile.load, link->row, flow->started, clock_now, flow->bytes / flow->stripes);
+    link->flows--;
+    link->bytes += bytes;
+    if (profile.bands)
+      chart_add(&profile.load, link->row, flow->started, clock_now, bytes);
   }
 }
 
 void profile_start(bool with_charts)
 {
-  profile_of(rank_with_id(0));
   if (with_charts) {
     profile.band_ranks = (rank_table.count + MOST_BANDS - 1) / MOST_BANDS;
     profile.bands = (rank_table.count + profile.band_ranks - 1) / profile.band_ranks;
   }
+  add_ranks();
+  link_places = memory_reserve((platform_link_count(processes_platform()) + 1) * sizeof *link_places);
   observer_add((Observer){.call_entered = call_entered,
                           .call_left = call_left,
                           .wait_began = wait_began,
                           .wait_ended = wait_ended,
                           .message_sent = message_sent,
                           .message_launched = message_launched,
-                          .message_arrived = message_arrived});
+                          .message_arrived = message_arrived,
+                          .parcel_sent = parcel_sent,
+                          .parcel_arrived = parcel_arrived,
+                          .parcel_spent = parcel_spent});
   flows_observe(flow_changed);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
   PathNode *path;   /* its keys are site x ACTIVITY_COUNT + activity */
   uint32_t site;    /* of its latest call */
   uint32_t flights; /* messages under way that it needs */
+  uint8_t band;     /* MOST_BANDS for none: without charts, or when it was spawned later */
   bool in_call, blocked;
 } RankProfile;
 

@@ -1,89 +1,84 @@
-/* Turns what observers hear into the events of a trace, in the format that the file's extension names. */
+/* Turns what observers hear into the events of a trace. */
 #include "trace/recorder.h"
+
 #include "smpi/colls/registry.h"
 #include "smpi/colls/run.h"
 #include "smpi/core/call.h"
 #include "smpi/core/milestone.h"
+#include "smpi/core/parcel.h"
 #include "smpi/diagnosis/interrupt.h"
 #include "smpi/p2p/message.h"
+#include "trace/feed.h"
 #include "trace/flows.h"
-#include "trace/format.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdio.h>
 
-typedef struct {
-  VECTOR(const Region *) open; /* innermost last */
-} Track;
+enum { RECENT_REGIONS = 64 };
 
-static const TraceFormat *format; /* NULL once it is closed */
-static VECTOR(Track) tracks;
-static Map regions;    /* by the address of the name */
-static Map link_flows; /* one more than their number */
+static bool tracing;
+static size_t known_ranks;
 
-char *put_clock(char *at, double per_second, int decimals)
+static COLD void add_ranks(void)
 {
-  static double time = -1, scale;
-  static char text[32];
-  static size_t length;
-  if (time != clock_now) {
-    if (scale == 0)
-      scale = per_second * pow(10, decimals);
-    time = clock_now;
-    length = (size_t)(put_decimal(text, (uint64_t)LESSER(time * scale + 0.5, 0x1p63), decimals) - text);
-  }
-  memcpy(at, text, sizeof text);
-  return at + length;
-}
-
-static void add_new_ranks(void)
-{
-  while (tracks.count < rank_table.count) {
-    const Process *process = &rank_table.items[tracks.count]->process;
+  for (; known_ranks < rank_table.count; known_ranks++) {
+    HostId host = rank_table.items[known_ranks]->process.host;
     char name[HOST_NAME_BYTES];
-    format->add_rank(process->id, process->host, platform_host_name(processes_platform(), process->host, name));
-    VECTOR_PUSH(tracks, (Track){0});
+    feed_put_named(EVENT_NEW_RANK, host, platform_host_name(processes_platform(), host, name));
   }
 }
 
-static void enter(int rank, const char *name)
+static inline void add_new_ranks(void)
 {
-  Region *region = (Region *)(uintptr_t)map_get(&regions, (uintptr_t)name);
-  if (!region) {
-    region = xmemdup(&(Region){(uint32_t)regions.used, name, strlen(name)}, sizeof *region);
-    map_put(&regions, (uintptr_t)name, (uintptr_t)region);
-    if (format->add_region)
-      format->add_region(region);
-  }
-  VECTOR_PUSH(tracks.items[rank].open, region);
-  format->enter(rank, region);
+  if (UNLIKELY(known_ranks < rank_table.count))
+    add_ranks();
 }
 
-static void leave(int rank)
+/* Numbers things from 0, and names each to the companion when it is first met. */
+static uint32_t number_in(Map *numbers, uint64_t key, EventKind kind, const char *name)
 {
-  Track *track = &tracks.items[rank];
-  format->leave(rank, track->open.items[--track->open.count]);
+  if (!map_get(numbers, key)) {
+    map_put(numbers, key, numbers->used + 1);
+    feed_put_named(kind, 0, name);
+  }
+  return (uint32_t)map_get(numbers, key) - 1;
 }
+
+/* `name` lasts for the whole run, and goes by its address. */
+static inline uint16_t region_named(const char *name)
+{
+  static Map regions;
+  static struct {
+    const char *name;
+    uint16_t region;
+  } recent[RECENT_REGIONS];
+  size_t slot = (uintptr_t)name / 8 % RECENT_REGIONS;
+  if (UNLIKELY(recent[slot].name != name)) {
+    recent[slot].name = name;
+    recent[slot].region = (uint16_t)number_in(&regions, (uintptr_t)name, EVENT_NEW_REGION, name);
+  }
+  return recent[slot].region;
+}
+
+/* A forked child shares the ring, and must leave it alone. */
+static inline bool is_shown(const Call *call) { return !call->outer && !process_is_forked; }
 
 static void call_entered(const Call *call)
 {
-  int rank = call->rank->process.id;
-  if (!format || call->outer)
+  if (!is_shown(call))
     return;
   add_new_ranks();
-  if (tracks.items[rank].open.count)
-    leave(rank);
-  enter(rank, call->info->name);
+  feed_put(EVENT_CALL, (uint32_t)call->rank->process.id, region_named(call->info->name));
 }
 
 static void call_left(const Call *call)
 {
-  if (!format || call->outer)
+  if (!is_shown(call))
     return;
-  leave(call->rank->process.id);
-  if (settings.trace_computing && call->rank->stage == STAGE_INITIALIZED)
-    enter(call->rank->process.id, "computing");
+  if (UNLIKELY(settings.trace_computing) && call->rank->stage == STAGE_INITIALIZED)
+    feed_put(EVENT_CALL, (uint32_t)call->rank->process.id, region_named("computing"));
+  else
+    feed_put(EVENT_RETURN, (uint32_t)call->rank->process.id, 0);
 }
 
 static bool is_in_call(void) { return actor_current == &process_current()->actor && rank_current()->call; }
@@ -92,72 +87,65 @@ static void algorithm_began(const Coll *c, uint32_t sequence, const Algorithm *a
 {
   (void)c;
   (void)sequence;
-  if (format && algorithm && !launch.request && is_in_call())
-    enter(process_current()->id, algorithm->name);
+  if (algorithm && !launch.request && is_in_call())
+    feed_put(EVENT_ENTER, (uint32_t)process_current()->id, region_named(algorithm->name));
 }
 
 static void algorithm_ended(const Coll *c, const Algorithm *algorithm, double start)
 {
   (void)c;
   (void)start;
-  if (format && algorithm && is_in_call() && tracks.items[process_current()->id].open.count > 1)
-    leave(process_current()->id);
+  if (algorithm && is_in_call())
+    feed_put(EVENT_LEAVE, (uint32_t)process_current()->id, 0);
 }
 
-static inline bool make_arrow(const Message *message, Arrow *arrow)
+static inline void put_arrow(EventKind kind, Arrow arrow)
+{
+  add_new_ranks();
+  *(Arrow *)feed_put_with(kind, 0, 0, sizeof arrow) = arrow;
+}
+
+static inline void put_message(EventKind kind, const Message *message)
 {
   bool users = envelope_is_users(message->queued.envelope);
-  *arrow = (Arrow){notes_of(message)->serial, message->sender->process.id, message->receiver->process.id,
-                   users ? (int)message->queued.envelope.tag : -1, message->bytes};
-  return format && (users || settings.trace_internals);
+  if (users || settings.trace_internals || message->queued.envelope.context % CONTEXTS_PER_COMM == CONTEXT_PARTITIONED)
+    put_arrow(kind, (Arrow){notes_of(message)->serial, message->bytes, message->sender->process.id,
+                            message->receiver->process.id, users ? (int)message->queued.envelope.tag : -1});
 }
 
-static void message_sent(const Message *message)
+static void message_sent(const Message *message) { put_message(EVENT_SEND, message); }
+
+static void message_received(const Message *message) { put_message(EVENT_RECEIVE, message); }
+
+static void put_parcel(EventKind kind, const Parcel *parcel)
 {
-  Arrow arrow;
-  if (make_arrow(message, &arrow)) {
-    add_new_ranks();
-    format->send(&arrow);
-  }
+  if (parcel->bytes || settings.trace_internals)
+    put_arrow(kind,
+              (Arrow){parcel->serial, parcel->bytes, parcel->sender->process.id, parcel->receiver->process.id, -1});
 }
 
-static void message_received(const Message *message)
-{
-  Arrow arrow;
-  if (make_arrow(message, &arrow))
-    format->receive(&arrow);
-}
+static void parcel_sent(const Parcel *parcel) { put_parcel(EVENT_SEND, parcel); }
+
+static void parcel_arrived(const Parcel *parcel) { put_parcel(EVENT_RECEIVE, parcel); }
 
 static void flow_changed(const FlowReport *flow, bool ended)
 {
+  static Map links;
   VECTOR_FOR_EACH (link, flow->route->links) {
-    uint64_t known = map_get(&link_flows, *link), flows = ended ? known - 2 : GREATER(known, 1);
-    map_put(&link_flows, *link, flows + 1);
-    format->load(*link, flows, !known);
+    char name[LINK_NAME_BYTES];
+    uint32_t known = (uint32_t)map_get(&links, *link);
+    feed_put(ended ? EVENT_FLOW_END : EVENT_FLOW_START,
+             known ? known - 1
+                   : number_in(&links, *link, EVENT_NEW_LINK, platform_link_name(processes_platform(), *link, name)),
+             0);
   }
 }
 
 /* The trace of a run that has failed shows how it got there. An interrupted one leaves any earlier file alone. */
 static void close_trace(void)
 {
-  if (!format || process_is_forked || interrupt_happened())
-    return;
-  for (size_t rank = 0; rank < tracks.count; rank++)
-    while (tracks.items[rank].open.count)
-      leave((int)rank);
-  const TraceFormat *closing = format;
-  format = NULL;
-  closing->close();
-}
-
-static const TraceFormat *format_of(const char *path)
-{
-  static const TraceFormat *const formats[] = {&paje_format, &chrome_format, &otf2_format};
-  const char *extension = strrchr(path, '.');
-  for (size_t i = 0; extension && i < LENGTH(formats); i++)
-    if (strcasecmp(extension, formats[i]->extension) == 0)
-      return formats[i];
-  return &paje_format;
+  if (tracing && !process_is_forked && !interrupt_happened())
+    feed_close();
 }
 
 static char *read_comment(void)
@@ -178,22 +166,23 @@ static char *read_comment(void)
 
 AT_MILESTONE(MILESTONE_START, start)
 {
-  if (settings.trace_format == TRACE_FORMAT_INDEPENDENT || (!settings.tracing && !*settings.trace_file))
+  tracing = settings.trace_format != TRACE_FORMAT_INDEPENDENT && (settings.tracing || *settings.trace_file);
+  if (!tracing)
     return;
-  const char *path = *settings.trace_file ? settings.trace_file : "smpi_simgrid.trace";
   char *comment = read_comment();
-  format = format_of(path);
-  format->open(path, comment);
+  feed_open(*settings.trace_file ? settings.trace_file : "smpi_simgrid.trace", comment);
   free(comment);
   at_termination(close_trace);
   add_new_ranks();
   observer_add((Observer){.call_entered = call_entered,
                           .call_left = call_left,
                           .message_sent = message_sent,
-                          .message_received = message_received});
+                          .message_received = message_received,
+                          .parcel_sent = parcel_sent,
+                          .parcel_arrived = parcel_arrived});
   if (settings.trace_internals)
     coll_observe((CollObserver){.called = algorithm_began, .finished = algorithm_ended});
-  if (settings.trace_links && format->load)
+  if (settings.trace_links)
     flows_observe(flow_changed);
 }
 

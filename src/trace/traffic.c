@@ -1,34 +1,38 @@
 /* The messages and bytes between each pair of ranks: what Open MPI's monitoring component reports of a real run. */
 #include "base/map.h"
 #include "smpi/core/milestone.h"
-#include "smpi/core/observer.h"
+#include "smpi/core/parcel.h"
 #include "smpi/p2p/message.h"
-
-#include <errno.h>
-#include <stdio.h>
+#include "trace/output.h"
 
 typedef struct {
   uint64_t ranks; /* the sender, then the receiver, in 32 bits each */
   int64_t messages, bytes;
 } Pair;
 
-static FILE *file;
+static Output *file;
 static VECTOR(Pair) pairs;
 static Map places; /* in `pairs`, from 1 */
 
-static void count(const Message *message)
+static void count(const Rank *sender, const Rank *receiver, int64_t bytes)
 {
-  if (message->local)
-    return;
-  uint64_t ranks = (uint64_t)message->sender->process.id << 32 | (uint64_t)message->receiver->process.id;
+  uint64_t ranks = (uint64_t)sender->process.id << 32 | (uint64_t)receiver->process.id;
   if (!map_get(&places, ranks)) {
     VECTOR_PUSH(pairs, (Pair){.ranks = ranks});
     map_put(&places, ranks, pairs.count);
   }
   Pair *pair = &pairs.items[map_get(&places, ranks) - 1];
   pair->messages++;
-  pair->bytes += message->bytes;
+  pair->bytes += bytes;
 }
+
+static void count_message(const Message *message)
+{
+  if (!message->local)
+    count(message->sender, message->receiver, message->bytes);
+}
+
+static void count_parcel(const Parcel *parcel) { count(parcel->sender, parcel->receiver, parcel->bytes); }
 
 static int by_ranks(const void *left, const void *right)
 {
@@ -36,25 +40,21 @@ static int by_ranks(const void *left, const void *right)
   return (a->ranks > b->ranks) - (a->ranks < b->ranks);
 }
 
-static _Noreturn void cannot_write(void) { fatal("cannot write %s: %s", settings.traffic_file, strerror(errno)); }
-
 static void write_pairs(void)
 {
   if (pairs.count)
     qsort(pairs.items, pairs.count, sizeof *pairs.items, by_ranks);
-  fputs("sender,receiver,messages,bytes\n", file);
+  output_print(file, "sender,receiver,messages,bytes\n");
   VECTOR_FOR_EACH (pair, pairs)
-    fprintf(file, "%lu,%lu,%ld,%ld\n", pair->ranks >> 32, pair->ranks & UINT32_MAX, pair->messages, pair->bytes);
-  if (ferror(file) || fclose(file))
-    cannot_write();
+    output_print(file, "%lu,%lu,%ld,%ld\n", pair->ranks >> 32, pair->ranks & UINT32_MAX, pair->messages, pair->bytes);
+  output_finish(file);
 }
 
 AT_MILESTONE(MILESTONE_START, start)
 {
   if (!*settings.traffic_file)
     return;
-  if (!(file = fopen(settings.traffic_file, "we")))
-    cannot_write();
-  observer_add((Observer){.message_sent = count});
+  file = output_create(settings.traffic_file);
+  observer_add((Observer){.message_sent = count_message, .parcel_sent = count_parcel});
   milestone_subscribe(MILESTONE_END, write_pairs);
 }

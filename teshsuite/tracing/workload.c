@@ -99,6 +99,29 @@ static void beyond(void)
   MPI_Comm_free(&copy);
 }
 
+/* Which worker is heard first is decided by ties, and decides how long all takes. */
+static void racing(void)
+{
+  MPI_Status status;
+  for (int round = 0; round < 50; round++) {
+    for (int readings = 0; readings < 3; readings++)
+      (rank + round) % 2 ? (void)MPI_Wtime() : (void)usleep(0);
+    if (rank > 0)
+      MPI_Ssend(in, 1, MPI_INT, 0, round, WORLD);
+    for (int i = 1; rank == 0 && i < size; i++) {
+      MPI_Recv(out, 1, MPI_INT, MPI_ANY_SOURCE, round, WORLD, &status);
+      usleep(i * status.MPI_SOURCE);
+    }
+    MPI_Barrier(WORLD);
+  }
+}
+
+static void chatty(void)
+{
+  for (int round = 0; round < 60000; round++)
+    halo(WORLD, 1);
+}
+
 static char *program;
 
 static void spawning(void)
@@ -116,8 +139,8 @@ int main(int argc, char **argv)
   size_t room = strcmp(argv[1], "stencil") == 0 ? 1000 : 2 * COUNT;
   in = calloc(room, sizeof *in);
   out = calloc(room, sizeof *out);
-  const char *names[] = {"lopsided", "stuck", "stencil", "common", "beyond", "spawning"};
-  void (*const programs[])(void) = {lopsided, stuck, stencil, common, beyond, spawning};
+  const char *names[] = {"lopsided", "stuck", "stencil", "common", "beyond", "racing", "chatty", "spawning"};
+  void (*const programs[])(void) = {lopsided, stuck, stencil, common, beyond, racing, chatty, spawning};
   for (size_t i = 0; i < sizeof names / sizeof *names; i++)
     if (strcmp(argv[1], names[i]) == 0)
       programs[i]();

@@ -1,29 +1,30 @@
 #include "smpi/core/observer.h"
 
-#include "base/vector.h"
+#include <assert.h>
+
+enum { MOST_LISTENERS = 8 };
 
 bool observed;
+Observer hooks;
 
-#define DEFINE_HOOK(hook, Subject)                      \
-  typedef void hook##_listener(const Subject *subject); \
-  static VECTOR(hook##_listener *) hook##_listeners;    \
-  void observers_##hook(const Subject *subject)         \
-  {                                                     \
-    for (size_t i = 0; i < hook##_listeners.count; i++) \
-      hook##_listeners.items[i](subject);               \
+#define DEFINE_RELAY(hook, Subject)                                        \
+  static void (*hook##_listeners[MOST_LISTENERS])(const Subject *subject); \
+  static size_t hook##_count;                                              \
+  static void relay_##hook(const Subject *subject)                         \
+  {                                                                        \
+    for (size_t i = 0; i < hook##_count; i++)                              \
+      hook##_listeners[i](subject);                                        \
   }
-FOR_EACH_HOOK(DEFINE_HOOK)
-
-void observer_add_dormant(Observer observer)
-{
-#define SUBSCRIBE(hook, Subject) \
-  if (observer.hook)             \
-    VECTOR_PUSH(hook##_listeners, observer.hook);
-  FOR_EACH_HOOK(SUBSCRIBE)
-}
+FOR_EACH_HOOK(DEFINE_RELAY)
 
 void observer_add(Observer observer)
 {
-  observer_add_dormant(observer);
+#define SUBSCRIBE(hook, Subject)                                  \
+  if (observer.hook) {                                            \
+    assert(hook##_count < MOST_LISTENERS);                        \
+    hook##_listeners[hook##_count++] = observer.hook;             \
+    hooks.hook = hook##_count > 1 ? relay_##hook : observer.hook; \
+  }
+  FOR_EACH_HOOK(SUBSCRIBE)
   observed = true;
 }

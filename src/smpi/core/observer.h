@@ -56,13 +56,19 @@ typedef struct {
 } Observer;
 
 extern bool observed;
+/* For each hook: NULL, its one listener, or a function that calls them all. */
+extern Observer hooks;
 
+/* A signal handler may call this, once the run has started. */
 void observer_add(Observer observer);
-/* It hears nothing until `observed` is set, which a signal handler may do. */
-void observer_add_dormant(Observer observer);
 
-#define DECLARE_HOOK(hook, Subject) void observers_##hook(const Subject *subject) __attribute__((noinline));
-FOR_EACH_HOOK(DECLARE_HOOK)
-#undef DECLARE_HOOK
+#define DEFINE_HOOK(hook, Subject)                            \
+  static inline void observers_##hook(const Subject *subject) \
+  {                                                           \
+    if (UNLIKELY(hooks.hook))                                 \
+      hooks.hook(subject);                                    \
+  }
+FOR_EACH_HOOK(DEFINE_HOOK)
+#undef DEFINE_HOOK
 
-#define OBSERVE(hook, subject) (UNLIKELY(observed) ? observers_##hook(subject) : (void)0)
+#define OBSERVE(hook, subject) (UNLIKELY(hooks.hook) ? hooks.hook(subject) : (void)0)

@@ -52,7 +52,7 @@ static void handle(int number, siginfo_t *information, void *context)
     raise(number);
   } else if (!pending_signal) {
     pending_signal = number;
-    observed = true;
+    observer_add((Observer){.call_entered = at_call, .message_sent = at_message});
     timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = number}, &reminder);
     timer_settime(reminder, 0, &(struct itimerspec){.it_value.tv_nsec = PATIENCE_NANOSECONDS}, NULL);
   } else if (information->si_code == SI_TIMER && !reporting) {
@@ -63,7 +63,6 @@ static void handle(int number, siginfo_t *information, void *context)
 AT_MILESTONE(MILESTONE_START, start)
 {
   static const int signals[] = {SIGINT, SIGTERM};
-  observer_add_dormant((Observer){.call_entered = at_call, .message_sent = at_message});
   struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART}, before;
   for (size_t i = 0; i < LENGTH(signals); i++)
     if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)

@@ -2,9 +2,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/pool.h"
-#include "base/settings.h"
-#include "process/process.h"
-#include "trace/format.h"
+#include "trace/writer/format.h"
 
 enum { MOST_DECIMALS = 12 };
 
@@ -26,19 +24,19 @@ static const char *const definitions[][8] = {
 };
 
 static Output *output;
-static int decimals;
+static Clock clock_text = {.ticks_per_unit = 10, .time = -1};
 static Map hosts;
 static Map open_arrows; /* by serial */
 
-static char *begin(char event)
+static inline char *begin(char event)
 {
   char *at = output->cursor;
   at[0] = event;
   at[1] = ' ';
-  return put_clock(at + 2, 1, decimals);
+  return put_clock(at + 2, &clock_text);
 }
 
-static void end(char *at)
+static inline void end(char *at)
 {
   *at = '\n';
   output_advance(output, at + 1);
@@ -56,7 +54,9 @@ static void end_with_name(char *at, const char *name)
 static void open_trace(const char *path, const char *comment)
 {
   output = output_create(path);
-  decimals = (int)LESSER(GREATER(settings.trace_precision, 1), MOST_DECIMALS);
+  for (int decimals = 1; decimals < LESSER(trace_options.decimals, MOST_DECIMALS); decimals++)
+    clock_text.ticks_per_unit *= 10;
+  clock_text.ticks_per_second = (double)clock_text.ticks_per_unit;
   for (size_t length; *comment; comment += length + (comment[length] != '\0'))
     output_print(output, "# %.*s\n", (int)(length = strcspn(comment, "\r\n")), comment);
   for (size_t event = 0; event < LENGTH(definitions); event++) {
@@ -66,19 +66,19 @@ static void open_trace(const char *path, const char *comment)
     output_print(output, "%%EndEventDef\n");
   }
   output_print(output, "%s7 S R MPI_STATE\n8 M 0 R R MPI_LINK\n",
-               settings.trace_grouped ? "6 H 0 HOST\n6 R H MPI\n" : "6 R 0 MPI\n");
-  if (settings.trace_links)
+               trace_options.grouped ? "6 H 0 HOST\n6 R H MPI\n" : "6 R 0 MPI\n");
+  if (trace_options.links)
     output_print(output, "6 L 0 LINK\n9 F L flows \"0.2 0.4 0.8\"\n");
 }
 
-static void add_rank(int rank, HostId host, const char *host_name)
+static void add_rank(int rank, uint32_t host, const char *host_name)
 {
-  if (settings.trace_grouped && !map_get(&hosts, host)) {
+  if (trace_options.grouped && !map_get(&hosts, host)) {
     map_put(&hosts, host, true);
     end_with_name(PUT(put_number(PUT(begin('5'), " h"), host), " H 0"), host_name);
   }
   char *at = PUT(put_number(PUT(begin('5'), " r"), (uint64_t)rank), " R ");
-  at = settings.trace_grouped ? put_number(PUT(at, "h"), host) : PUT(at, "0");
+  at = trace_options.grouped ? put_number(PUT(at, "h"), host) : PUT(at, "0");
   end(put_number(PUT(at, " rank-"), (uint64_t)rank));
 }
 
@@ -122,13 +122,14 @@ static void receive(const Arrow *arrow)
   map_remove(&open_arrows, arrow->serial);
 }
 
-static void load(LinkId link, uint64_t flows, bool first)
+static void add_link(const TracedLink *link)
 {
-  char name[LINK_NAME_BYTES];
-  if (first)
-    end_with_name(PUT(put_number(PUT(begin('5'), " l"), link), " L 0"),
-                  platform_link_name(processes_platform(), link, name));
-  end(put_number(PUT(put_number(PUT(begin('4'), " F l"), link), " "), flows));
+  end_with_name(PUT(put_number(PUT(begin('5'), " l"), link->id), " L 0"), link->name);
+}
+
+static void load(const TracedLink *link)
+{
+  end(put_number(PUT(put_number(PUT(begin('4'), " F l"), link->id), " "), link->flows));
 }
 
 /* Readers refuse an arrow without an end, so a message that was never received ends with the trace. */
@@ -142,5 +143,5 @@ static void close_trace(void)
   output_finish(output);
 }
 
-const TraceFormat paje_format = {".trace", open_trace, add_rank, add_region, enter,
+const TraceFormat paje_format = {".trace", open_trace, add_rank, add_region, add_link,   enter,
                                  leave,    send,       receive,  load,       close_trace};

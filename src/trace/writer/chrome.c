@@ -1,10 +1,9 @@
 /* Chrome's trace events in JSON, which Perfetto reads. A rank is a thread, and a message a flow. */
 #include "base/map.h"
-#include "base/settings.h"
-#include "process/process.h"
-#include "trace/format.h"
+#include "trace/writer/format.h"
 
 static Output *output;
+static Clock clock_text = {.ticks_per_second = 1e9, .ticks_per_unit = 1000, .time = -1};
 static Map hosts;
 static VECTOR(uint32_t) groups; /* the process that each rank is shown in */
 
@@ -19,10 +18,10 @@ static void print_string(const char *text)
   output_write(output, "\"", 1);
 }
 
-static char *put_time(char *at) { return put_clock(PUT(at, ",\"ts\":"), 1e6, 3); }
+static inline char *put_time(char *at) { return put_clock(PUT(at, ",\"ts\":"), &clock_text); }
 
 /* Thread 0 is special to readers, so numbers start at 1. */
-static char *begin(char phase, int rank)
+static ALWAYS_INLINE char *begin(char phase, int rank)
 {
   char *at = PUT(output->cursor, ",\n{\"ph\":\"");
   *at++ = phase;
@@ -39,10 +38,10 @@ static void open_trace(const char *path, const char *comment)
                "},\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"MPI\"}}");
 }
 
-static void add_rank(int rank, HostId host, const char *host_name)
+static void add_rank(int rank, uint32_t host, const char *host_name)
 {
-  VECTOR_PUSH(groups, settings.trace_grouped ? host + 2 : 1);
-  if (settings.trace_grouped && !map_get(&hosts, host)) {
+  VECTOR_PUSH(groups, trace_options.grouped ? host + 2 : 1);
+  if (trace_options.grouped && !map_get(&hosts, host)) {
     map_put(&hosts, host, true);
     output_advance(output, PUT(begin('M', rank), ",\"name\":\"process_name\",\"args\":{\"name\":"));
     print_string(host_name);
@@ -54,7 +53,7 @@ static void add_rank(int rank, HostId host, const char *host_name)
 
 static void enter(int rank, const Region *region)
 {
-  output_advance(output, PUT(mempcpy(PUT(begin('B', rank), ",\"name\":\""), region->name, region->length), "\"}"));
+  output_advance(output, PUT(put_bytes(PUT(begin('B', rank), ",\"name\":\""), region->name, region->length), "\"}"));
 }
 
 static void leave(int rank, const Region *region)
@@ -63,7 +62,7 @@ static void leave(int rank, const Region *region)
   output_advance(output, PUT(begin('E', rank), "}"));
 }
 
-static char *begin_flow(char phase, int rank, const Arrow *arrow)
+static ALWAYS_INLINE char *begin_flow(char phase, int rank, const Arrow *arrow)
 {
   return put_number(PUT(begin(phase, rank), ",\"cat\":\"m\",\"name\":\"m\",\"id\":"), arrow->serial);
 }
@@ -81,13 +80,11 @@ static void receive(const Arrow *arrow)
   output_advance(output, PUT(begin_flow('f', arrow->to, arrow), ",\"bp\":\"e\"}"));
 }
 
-static void load(LinkId link, uint64_t flows, bool first)
+static void load(const TracedLink *link)
 {
-  (void)first;
-  char name[LINK_NAME_BYTES];
   output_advance(output, PUT(put_time(PUT(output->cursor, ",\n{\"ph\":\"C\",\"pid\":1")), ",\"name\":"));
-  print_string(platform_link_name(processes_platform(), link, name));
-  output_advance(output, PUT(put_number(PUT(output->cursor, ",\"args\":{\"flows\":"), flows), "}}"));
+  print_string(link->name);
+  output_advance(output, PUT(put_number(PUT(output->cursor, ",\"args\":{\"flows\":"), link->flows), "}}"));
 }
 
 static void close_trace(void)
@@ -96,4 +93,5 @@ static void close_trace(void)
   output_finish(output);
 }
 
-const TraceFormat chrome_format = {".json", open_trace, add_rank, NULL, enter, leave, send, receive, load, close_trace};
+const TraceFormat chrome_format = {".json", open_trace, add_rank, NULL, NULL,       enter,
+                                   leave,   send,       receive,  load, close_trace};

@@ -1,9 +1,9 @@
-/* Writes the records on standard input as the OTF2 archive NAME.otf2, NAME.def and NAME/. It is made in a temporary
- * folder, and takes the place of an earlier archive only once it is whole. */
+/* OTF2, which Vampir and Scalasca read: the archive NAME.otf2, NAME.def and NAME/. It is made in a temporary folder,
+ * and takes the place of an earlier archive only once it is whole. */
 #include "base/diag.h"
-#include "base/hash.h"
 #include "base/map.h"
-#include "trace/otf2_records.h"
+#include "trace/writer/format.h"
+#include "trace/writer/spool.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -11,14 +11,20 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { WORLD = 0, ALL_LOCATIONS = 0, ALL_RANKS = 1, MACHINE = 0, OPEN_FOLDERS = 4 };
 
+/* libotf2 keeps a descriptor and over 4 MiB for each open writer, so the other ranks get theirs in turn at the end. */
+enum { RANKS_WRITTEN_AT_ONCE = 4 };
+/* The list of all ranks must fit in one chunk of definitions. */
+enum { DEFINITION_BYTES_A_RANK = 10 };
+
 typedef struct {
-  OTF2_EvtWriter *writer;
-  char *host;
+  OTF2_EvtWriter *writer; /* or NULL, for as long as its events are spooled */
+  Spool spool;
+  uint32_t host;
+  const char *host_name;
   uint64_t events;
 } Location;
 
@@ -27,7 +33,7 @@ static char *stem, *workspace;
 static OTF2_Archive *archive;
 static OTF2_GlobalDefWriter *definitions;
 static VECTOR(Location) locations;
-static VECTOR(char *) regions;
+static VECTOR(const char *) regions;
 
 static _Noreturn void fail(const char *reason) { fatal("cannot write '%s': %s", anchor, reason); }
 
@@ -83,58 +89,74 @@ static void free_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location
   *chunk = NULL;
 }
 
-static void open_archive(void)
+static void open_archive(const char *path, const char *comment)
 {
   static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
   static const OTF2_MemoryCallbacks memory = {allocate_chunk, free_chunk};
+  anchor = path;
+  stem = xstrndup(anchor, (size_t)(strrchr(anchor, '.') - anchor));
+  signal(SIGXFSZ, SIG_IGN);
   check_folder_is_ours();
   if (!mkdtemp(workspace = xformat("%s.partXXXXXX", anchor)))
     fail(strerror(errno));
   at_termination(remove_workspace);
+  if (!spools_open(workspace))
+    fail(strerror(errno));
   OTF2_Error_RegisterCallback(on_error, NULL);
-  archive = OTF2_Archive_Open(workspace, "new", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX / 4,
+  archive = OTF2_Archive_Open(workspace, "new", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, OTF2_UNDEFINED_UINT64,
                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
   OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
   OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
   OTF2_Archive_SetSerialCollectiveCallbacks(archive);
   OTF2_Archive_SetCreator(archive, PACKAGE_STRING);
+  OTF2_Archive_SetDescription(archive, comment);
   OTF2_Archive_OpenEvtFiles(archive);
 }
 
-static char *read_text(const Record *record)
+static void add_rank(int rank, uint32_t host, const char *host_name)
 {
-  char *text = xcalloc(record->bytes + 1, 1);
-  if (fread(text, 1, record->bytes, stdin) != record->bytes)
-    terminate(1);
-  return text;
+  OTF2_EvtWriter *writer = rank < RANKS_WRITTEN_AT_ONCE ? OTF2_Archive_GetEvtWriter(archive, (uint64_t)rank) : NULL;
+  VECTOR_PUSH(locations, (Location){.writer = writer, .host = host, .host_name = host_name});
 }
 
-static void add_definition(const Record *record)
-{
-  char *text = read_text(record);
-  if (record->kind == RECORD_REGION) {
-    VECTOR_PUSH(regions, text);
-  } else if (record->kind == RECORD_RANK) {
-    Location location = {.writer = OTF2_Archive_GetEvtWriter(archive, locations.count), .host = text};
-    VECTOR_PUSH(locations, location);
-  } else {
-    OTF2_Archive_SetDescription(archive, text);
-    free(text);
-  }
-}
+static void add_region(const Region *region) { VECTOR_PUSH(regions, region->name); }
 
-static void add_event(const Record *record)
+static OTF2_TimeStamp now(void) { return (uint64_t)(int64_t)LESSER(trace_now * 1e9 + 0.5, 0x1p62); }
+
+static inline void write_event(const SpoolEntry *event, void *writer)
 {
-  if (record->rank >= locations.count)
-    fail("an event names an unknown rank");
-  OTF2_EvtWriter *writer = locations.items[record->rank].writer;
-  locations.items[record->rank].events++;
-  if (record->kind == RECORD_ENTER || record->kind == RECORD_LEAVE)
-    (record->kind == RECORD_ENTER ? OTF2_EvtWriter_Enter : OTF2_EvtWriter_Leave)(writer, NULL, record->nanoseconds,
-                                                                                 record->other);
+  if (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE)
+    (event->kind == EVENT_ENTER ? OTF2_EvtWriter_Enter : OTF2_EvtWriter_Leave)(writer, NULL, event->time,
+                                                                               event->subject);
   else
-    (record->kind == RECORD_SEND ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
-        writer, NULL, record->nanoseconds, record->other, WORLD, record->tag, record->bytes);
+    (event->kind == EVENT_SEND ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+        writer, NULL, event->time, event->subject, WORLD, event->tag, event->bytes);
+}
+
+/* `subject` is the region, or the peer. */
+static inline void add_event(int rank, EventKind kind, uint32_t subject, int tag, int64_t bytes)
+{
+  Location *location = &locations.items[rank];
+  SpoolEntry event = {now(), (uint64_t)bytes, kind, subject, (uint32_t)tag};
+  location->events++;
+  if (location->writer)
+    write_event(&event, location->writer);
+  else if (!spool_add(&location->spool, event))
+    fail(strerror(errno));
+}
+
+static void enter(int rank, const Region *region) { add_event(rank, EVENT_ENTER, region->id, 0, 0); }
+
+static void leave(int rank, const Region *region) { add_event(rank, EVENT_LEAVE, region->id, 0, 0); }
+
+static void send(const Arrow *arrow)
+{
+  add_event(arrow->from, EVENT_SEND, (uint32_t)arrow->to, arrow->tag, arrow->bytes);
+}
+
+static void receive(const Arrow *arrow)
+{
+  add_event(arrow->to, EVENT_RECEIVE, (uint32_t)arrow->from, arrow->tag, arrow->bytes);
 }
 
 static OTF2_StringRef define_string(const char *text)
@@ -153,10 +175,11 @@ static void define_ranks(OTF2_StringRef empty)
   OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions, MACHINE, machine, machine, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
   for (uint32_t rank = 0; rank < count; rank++) {
     const Location *location = &locations.items[rank];
-    uint32_t node = (uint32_t)map_get(&nodes, hash_text(location->host));
+    uint32_t node = (uint32_t)map_get(&nodes, location->host);
     if (!node) {
-      map_put(&nodes, hash_text(location->host), node = (uint32_t)nodes.used + 1);
-      OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions, node, define_string(location->host), node_class, MACHINE);
+      map_put(&nodes, location->host, node = (uint32_t)nodes.used + 1);
+      OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions, node, define_string(location->host_name), node_class,
+                                               MACHINE);
     }
     char text[32];
     snprintf(text, sizeof text, "rank %u", rank);
@@ -176,17 +199,23 @@ static void define_ranks(OTF2_StringRef empty)
   map_destroy(&nodes);
 }
 
-static void close_archive(uint64_t nanoseconds)
+static void finish_archive(void)
 {
-  VECTOR_FOR_EACH (location, locations)
-    OTF2_Archive_CloseEvtWriter(archive, location->writer);
+  for (size_t rank = 0; rank < locations.count; rank++) {
+    OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, rank);
+    if (!spool_read(&locations.items[rank].spool, write_event, writer))
+      fail(strerror(errno));
+    OTF2_Archive_CloseEvtWriter(archive, writer);
+  }
   OTF2_Archive_CloseEvtFiles(archive);
+  uint64_t chunk_bytes = OTF2_CHUNK_SIZE_MIN + DEFINITION_BYTES_A_RANK * locations.count;
+  OTF2_Archive_SetDefChunkSize(archive, LESSER(chunk_bytes, OTF2_CHUNK_SIZE_MAX));
   OTF2_Archive_OpenDefFiles(archive);
   for (size_t rank = 0; rank < locations.count; rank++)
     OTF2_Archive_CloseDefWriter(archive, OTF2_Archive_GetDefWriter(archive, rank));
   OTF2_Archive_CloseDefFiles(archive);
   definitions = OTF2_Archive_GetGlobalDefWriter(archive);
-  OTF2_GlobalDefWriter_WriteClockProperties(definitions, 1000000000, 0, nanoseconds + 1, OTF2_UNDEFINED_TIMESTAMP);
+  OTF2_GlobalDefWriter_WriteClockProperties(definitions, 1000000000, 0, now() + 1, OTF2_UNDEFINED_TIMESTAMP);
   OTF2_StringRef empty = define_string("");
   for (uint32_t id = 0; id < regions.count; id++) {
     OTF2_StringRef name = define_string(regions.items[id]);
@@ -206,31 +235,15 @@ static void move(char *from, char *to)
   free(to);
 }
 
-int main(int argc, char **argv)
+static void close_archive(void)
 {
-  diag_program = "smpirun";
-  if (argc != 2 || !strrchr(argv[1], '.'))
-    fatal("this program is run by smpirun -trace-file NAME.otf2");
-  anchor = argv[1];
-  stem = xstrndup(anchor, (size_t)(strrchr(anchor, '.') - anchor));
-  signal(SIGXFSZ, SIG_IGN);
-  struct rlimit files; /* each rank has its own */
-  getrlimit(RLIMIT_NOFILE, &files);
-  setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-  static char buffer[64 << 10];
-  setvbuf(stdin, buffer, _IOFBF, sizeof buffer);
-  open_archive();
-  for (Record record; fread_unlocked(&record, sizeof record, 1, stdin) == 1;) {
-    if (record.kind == RECORD_END) {
-      close_archive(record.nanoseconds);
-      check_folder_is_ours();
-      move(xstrdup(stem), xformat("%s/old", workspace));
-      move(xformat("%s/new", workspace), xstrdup(stem));
-      move(xformat("%s/new.def", workspace), xformat("%s.def", stem));
-      move(xformat("%s/new.otf2", workspace), xstrdup(anchor));
-      terminate(0);
-    }
-    (record.kind < RECORD_ENTER ? add_definition : add_event)(&record);
-  }
-  terminate(1);
+  finish_archive();
+  check_folder_is_ours();
+  move(xstrdup(stem), xformat("%s/old", workspace));
+  move(xformat("%s/new", workspace), xstrdup(stem));
+  move(xformat("%s/new.def", workspace), xformat("%s.def", stem));
+  move(xformat("%s/new.otf2", workspace), xstrdup(anchor));
 }
+
+const TraceFormat otf2_format = {".otf2", open_archive, add_rank, add_region, NULL,         enter,
+                                 leave,   send,         receive,  NULL,       close_archive};
