@@ -18,7 +18,7 @@ typedef struct {
   uint32_t stripes;     /* the route lists the links of this many rails, and each entry carries bytes / stripes */
 } FlowReport;
 
-/* Told when a flow starts to use its links, which is after its latency, and when it has ended. */
+/* Told when a flow is sent, and when it has ended. */
 typedef void FlowObserver(const FlowReport *flow, bool ended);
 
 /* There is one observer. It hears of the transfers that begin from now on. */
