@@ -49,6 +49,8 @@ static void free_images(void *state) { VECTOR_FREE(*(Images *)state); }
 /* The images that a process has opened, in the order of their initialization. */
 static const Facet opened_facet = {sizeof(Images), .destroy = free_images};
 
+static const Facet without_program_facet = {0};
+
 /* The loader relocates some addresses of the dynamic section in place, and leaves others. */
 static char *address_of(const Image *image, int tag)
 {
@@ -226,8 +228,10 @@ void images_finalize(void)
   const Images *opened = facet_find(&opened_facet);
   if (opened)
     finalize(opened);
-  finalize(&at_start);
+  finalize(&(Images){.items = at_start.items, .count = at_start.count - (facet_find(&without_program_facet) != NULL)});
 }
+
+void images_leave_out_program(void) { facet_state(&without_program_facet); }
 
 /* What libc or the simulator has loaded meanwhile is theirs, and stays shared. */
 void images_begin_loading(void)

@@ -15,6 +15,8 @@ bool images_hold(const void *address);
 void images_initialize_libraries(int argc, char **argv, char **envp);
 void images_initialize_program(int argc, char **argv, char **envp);
 void images_finalize(void);
+/* The process in place runs another executable, so the program is not finalized for it. */
+void images_leave_out_program(void);
 
 /* The process in place calls these around dlopen(). A library is loaded once, and then initialized for each process
  * that opens it; `opened` is NULL after a failure. */

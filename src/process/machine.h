@@ -1,9 +1,16 @@
-/* The processor's counter, and what a signal has interrupted, whatever the processor. */
+/* What differs from one processor to another. */
 #pragma once
 
+#include <elf.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
+
+#if defined(__x86_64__)
+enum { MACHINE_COPY_RELOCATION = R_X86_64_COPY };
+#else
+enum { MACHINE_COPY_RELOCATION = R_AARCH64_COPY };
+#endif
 
 /* It runs at a constant rate. */
 static inline uint64_t machine_ticks(void)

@@ -9,6 +9,7 @@
 #include "process/console.h"
 #include "process/crash.h"
 #include "process/facet.h"
+#include "process/guest.h"
 #include "process/handlers.h"
 #include "process/heap.h"
 #include "process/images.h"
@@ -20,7 +21,6 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { HELPER_STACK_BYTES = 256 << 10, HELPER_STACK_BATCH = 256, LEAST_STACK_BATCH = 16 };
@@ -138,19 +138,14 @@ static char **copy_arguments(char *const *arguments, int *argc)
   return argv;
 }
 
-bool processes_run_command(const char *command)
-{
-  struct stat named, running;
-  if (stat(command, &named) != 0)
-    return !strchr(command, '/') && strcmp(command, basename(program.argv[0])) == 0;
-  return stat("/proc/self/exe", &running) == 0 && named.st_dev == running.st_dev && named.st_ino == running.st_ino;
-}
+const char *processes_prepare_command(const char *command) { return guest_prepare(command, program.argv[0]); }
 
 static void run_program(Actor *actor)
 {
   Process *process = actor->owner;
   int argc;
   char **argv = copy_arguments(process->arguments ? process->arguments : program.argv, &argc);
+  Guest *guest = process->arguments ? guest_named(argv[0]) : NULL;
   process->spun_until = 0;
   float_word_set(FLOAT_DEFAULT | FLOAT_INEXACT);
   if (globals_in_place == &before_start) {
@@ -161,6 +156,8 @@ static void run_program(Actor *actor)
     globals_activate(&process->globals);
     images_initialize_libraries(argc, argv, environ);
   }
+  if (guest)
+    guest_run(guest, argc, argv);
   images_initialize_program(argc, argv, environ);
   process_exit(program.main(argc, argv, environ));
 }

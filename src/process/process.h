@@ -50,8 +50,8 @@ bool processes_live_here(void);
 void process_start(Process *process, int id, HostId host);
 /* Gives a process that has not run yet its own argv, name first and NULL last. It must last until the process runs. */
 static inline void process_set_arguments(Process *process, char *const *argv) { process->arguments = argv; }
-/* Whether a command names the program that runs, which is the only one that a process can be started from. */
-bool processes_run_command(const char *command);
+/* Comes before processes are started with this name. Returns NULL, or why they cannot be; see guest_prepare(). */
+const char *processes_prepare_command(const char *command);
 
 /* The process that the current actor works for; NULL outside the simulation. */
 static inline Process *process_current(void) { return actor_current->owner; }

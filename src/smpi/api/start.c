@@ -1,6 +1,7 @@
 /* Takes the program over before its main(), and runs it once for each rank. */
 #include "base/text.h"
 #include "platform/builder.h"
+#include "process/guest.h"
 #include "process/linkage.h"
 #include "process/real.h"
 #include "smpi/core/call.h"
@@ -112,6 +113,8 @@ int __libc_start_main(Main *main, int argc, char **argv, Main *initialize, void 
 {
   if (!processes_are_simulated)
     return REAL(__libc_start_main)(main, argc, argv, initialize, finalize, finalize_loader, stack_end);
+  if (program_main)
+    guest_call_main(main);
   program_main = main;
   return REAL(__libc_start_main)(simulate, argc, argv, leave_initializers_to_ranks, finalize, NULL, stack_end);
 }

@@ -1,4 +1,4 @@
-/* Starting more ranks of the running program. Starting takes no simulated time. */
+/* Starting more ranks. Starting takes no simulated time. */
 #include "smpi/calls/processes.h"
 #include "smpi/comm/bridge.h"
 #include "smpi/environment/info.h"
@@ -41,9 +41,9 @@ static int check_order(Order order, int *total)
     Placement placement;
     TRY(read_placement(order.infos[i], &placement));
     free(placement.directory);
-    if (!processes_run_command(order.commands[i]))
-      return FAIL(MPI_ERR_SPAWN, "'%s' is not the running program, and a simulation can start no other",
-                  order.commands[i]);
+    const char *obstacle = processes_prepare_command(order.commands[i]);
+    if (obstacle)
+      return FAIL(MPI_ERR_SPAWN, "cannot start '%s': %s", order.commands[i], obstacle);
     if (order.sizes[i] > MOST_RANKS - (int)rank_table.count - *total)
       return FAIL(MPI_ERR_SPAWN, "that would be more than the limit of %d ranks", MOST_RANKS);
     *total += order.sizes[i];
