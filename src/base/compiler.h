@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 #define COLD __attribute__((cold, noinline))
@@ -27,5 +28,5 @@
 static inline void prefetch(const void *start, size_t bytes)
 {
   for (size_t offset = 0; offset < bytes; offset += 64)
-    __builtin_prefetch((const char *)start + offset);
+    __builtin_prefetch((const void *)((uintptr_t)start + offset));
 }

@@ -35,12 +35,17 @@ static bool fat_tree_shape(Cluster *cluster, const char *parameters, TopologySiz
   return !*parameters;
 }
 
-static Level level_above(const Cluster *cluster, uint32_t l, const Level *level)
+/* Most parameters are powers of two, and a route takes a dozen divisions. */
+static inline uint32_t quotient(uint32_t a, uint32_t b) { return b & (b - 1) ? a / b : a >> __builtin_ctz(b); }
+static inline uint32_t modulo(uint32_t a, uint32_t b) { return b & (b - 1) ? a % b : a & (b - 1); }
+
+static inline Level level_above(const Cluster *cluster, uint32_t l, const Level *level)
 {
   uint32_t children = cluster->shape[CHILDREN][l], parents = cluster->shape[PARENTS][l];
   uint32_t nodes = level->subtrees * level->tops;
   return (Level){level->first_node + nodes, level->first_cable + nodes * parents * cluster->shape[PARALLEL][l],
-                 level->tops * parents, level->subtrees / children, level->destination_subtree / children};
+                 level->tops * parents, quotient(level->subtrees, children),
+                 quotient(level->destination_subtree, children)};
 }
 
 /* Which of several parallel cables leads down to `child`. As in SimGrid, a switch takes the first port to that child
@@ -61,11 +66,12 @@ static void fat_tree_route(const Cluster *cluster, uint32_t from, uint32_t to, R
   do {
     const Level *level = &levels[l];
     uint32_t ports = parents[l] * parallel[l], node = subtree * level->tops + top;
-    uint32_t port = cluster->hashed ? route_hash(cluster, from, to, l, ports) : to / level->tops % ports;
+    uint32_t port =
+        cluster->hashed ? route_hash(cluster, from, to, l, ports) : modulo(quotient(to, level->tops), ports);
     route_limiter(route, cluster, level->first_node + node);
     route_cable(route, cluster, level->first_cable + node * ports + port, DIRECTION_UP);
-    top += port % parents[l] * level->tops;
-    subtree /= children[l];
+    top += modulo(port, parents[l]) * level->tops;
+    subtree = quotient(subtree, children[l]);
     levels[l + 1] = level_above(cluster, l, level);
     l++;
   } while (subtree != levels[l].destination_subtree);
@@ -77,8 +83,8 @@ static void fat_tree_route(const Cluster *cluster, uint32_t from, uint32_t to, R
       twin = cluster->hashed ? route_hash(cluster, from, to, MOST_DIMENSIONS + l, parallel[l])
                              : cable_down(from, child, children[l], parallel[l], port_before);
     port_before = child + twin * children[l];
-    uint32_t port = top / level->tops + twin * parents[l];
-    top %= level->tops;
+    uint32_t port = quotient(top, level->tops) + twin * parents[l];
+    top = modulo(top, level->tops);
     uint32_t node = level->destination_subtree * level->tops + top;
     route_cable(route, cluster, level->first_cable + node * parents[l] * parallel[l] + port, DIRECTION_DOWN);
     route_limiter(route, cluster, parent);

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { ENVELOPE_BYTES = 16 };
+enum { ENVELOPE_BYTES = 16, PREFETCHED_BYTES = 1024 };
 
 static int collect_request(Request *request) { return transfer_collect((Transfer *)request); }
 
@@ -65,6 +65,43 @@ static void arrive(void *argument)
     finish_receive(message);
 }
 
+/* Ranks in lockstep have thousands of messages arrive at one instant. All but the first wait for the end of it, and are
+ * taken as a batch, so that their cache misses overlap. */
+static VECTOR(Message *) landed;
+
+static void arrive_all(Event *event)
+{
+  enum { AHEAD = 6 };
+  (void)event;
+  for (size_t i = 0; i < landed.count; i++) {
+    if (i + 2 * AHEAD < landed.count)
+      prefetch(landed.items[i + 2 * AHEAD], sizeof(Message));
+    if (i + AHEAD < landed.count) {
+      const Message *later = landed.items[i + AHEAD];
+      prefetch(later->receive, sizeof(Request));
+      prefetch(later->receiver, sizeof(Rank));
+      if (later->send)
+        prefetch(later->send, sizeof(Request));
+    }
+    arrive(landed.items[i]);
+  }
+  landed.count = 0;
+}
+
+static void land(void *message)
+{
+  static Event batch = {.fire = arrive_all};
+  static double latest = -1;
+  if (latest != clock_now) {
+    latest = clock_now;
+    arrive(message);
+    return;
+  }
+  if (!landed.count)
+    event_schedule(&batch, clock_now);
+  VECTOR_PUSH(landed, message);
+}
+
 static void launch(Message *message)
 {
   message->launched = true;
@@ -74,7 +111,7 @@ static void launch(Message *message)
     arrive(message);
   else
     network_transfer(message->sender->process.host, message->receiver->process.host,
-                     (double)(message->bytes + ENVELOPE_BYTES), arrive, message);
+                     (double)(message->bytes + ENVELOPE_BYTES), land, message);
 }
 
 static COLD void judge_fit(const Message *message, Transfer *receive)
@@ -229,8 +266,15 @@ int transfer_collect(Transfer *transfer)
   return UNLIKELY(transfer->request.status.MPI_ERROR) ? describe_misfit(transfer) : MPI_SUCCESS;
 }
 
+static inline void prefetch_payload(Buffer buffer)
+{
+  prefetch(buffer_start(buffer), (size_t)LESSER(buffer.bytes, PREFETCHED_BYTES));
+}
+
 int transfer_exchange(Transfer *send, Rank *receiver, Envelope sent, Transfer *receive, Envelope received)
 {
+  prefetch_payload(send->buffer);
+  prefetch_payload(receive->buffer);
   bool local = receiver == send->request.owner && received.source == sent.source;
   transfer_send(send, receiver, sent, local ? SEND_LOCAL : SEND_NONBLOCKING);
   transfer_receive(receive, received);
