@@ -59,7 +59,10 @@ static void tabulate_time(Table *table)
         seconds_text(ranks[least].seconds[activity]), xformat("%zu", least), seconds_text(longest),
         xformat("%zu", most));
     if (activity == ACTIVITY_COMPUTE && mean > 0)
-      table->remark = xformat("Imbalance: rank %zu computes %.2f times as long as the mean.", most, longest / mean);
+      table->remark =
+          longest < 1.005 * mean
+              ? xstrdup("Imbalance: none in the totals; over the whole run, the ranks compute equally long.")
+              : xformat("Imbalance: rank %zu computes %.2f times as long as the mean.", most, longest / mean);
   }
 }
 

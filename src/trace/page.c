@@ -169,6 +169,20 @@ static void print_traffic(void)
   output_print(page, "</g></svg>\n");
 }
 
+/* The top of the links' charts, in percent of their bandwidths: the least round figure that shows all of them. */
+static int load_scale(const Table *links)
+{
+  static const int scales[] = {1, 2, 5, 10, 20, 50, 100};
+  size_t scale = 0;
+  for (const LinkProfile *link = profile.links.items; link < profile.links.items + links->rows - 1; link++) {
+    double full = platform_link(processes_platform(), link->link).bandwidth * profile.load.bin_seconds;
+    for (size_t bin = 0; bin < profile.load.bins; bin++)
+      while (scale + 1 < LENGTH(scales) && 100 * chart_at(&profile.load, link->row, bin) > scales[scale] * full)
+        scale++;
+  }
+  return scales[scale];
+}
+
 static void print_link_load(const Table *links)
 {
   int pitch = LINK_HEIGHT + LABEL_HEIGHT + 8, height = (links->rows - 1) * pitch;
@@ -176,14 +190,15 @@ static void print_link_load(const Table *links)
     return;
   output_print(page, "<h2>Link load over time</h2>\n");
   begin_chart("Link load over time", height);
+  int scale = load_scale(links);
   for (int i = 0; i < links->rows - 1; i++) {
     const LinkProfile *link = &profile.links.items[i];
     int top = (i + 1) * pitch - LINK_HEIGHT;
     output_print(page, "<text x=\"%d\" y=\"%d\">", LEFT, top - 4);
     print_text(links->cells[i + 1][0]);
-    output_print(page, "</text><text class=\"end\" x=\"%d\" y=\"%d\">100%%</text>", LEFT - 8, top + 10);
+    output_print(page, "</text><text class=\"end\" x=\"%d\" y=\"%d\">%d%%</text>", LEFT - 8, top + 10, scale);
     output_print(page, "<path class=\"ground\" d=\"M%d %dh%dv%dH%dz\"/>", LEFT, top, WIDTH, LINK_HEIGHT, LEFT);
-    print_strip(&profile.load, link->row, 1, platform_link(processes_platform(), link->link).bandwidth,
+    print_strip(&profile.load, link->row, 1, platform_link(processes_platform(), link->link).bandwidth * scale / 100,
                 ACTIVITY_TRANSFER, top, LINK_HEIGHT);
   }
   end_with_time_axis(height);

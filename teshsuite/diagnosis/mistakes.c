@@ -185,6 +185,26 @@ static volatile char *volatile hoard;
 #line 340
 static __attribute__((noinline)) void greed(void) { *(hoard = malloc((size_t)rank << 50 | 1)) = 1; }
 
+#line 350
+static void locks(void)
+{
+  MPI_Win win;
+  MPI_Group world, next;
+  MPI_Comm_group(WORLD, &world);
+  MPI_Group_incl(world, 1, (int[]){rank + 1 < size ? rank + 1 : 0}, &next);
+  MPI_Win_create(data, sizeof data, 1, MPI_INFO_NULL, WORLD, &win);
+  if (rank == 3)
+    MPI_Win_lock(MPI_LOCK_SHARED, 3, 0, win);
+  MPI_Barrier(WORLD);
+  if (rank == 0 && !MPI_Win_post(next, 0, win))
+    MPI_Win_wait(win);
+  else if (rank == 1)
+    MPI_Win_start(next, 0, win);
+  else if (rank == 2)
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 3, 0, win);
+  MPI_Barrier(WORLD);
+}
+
 #define RUN_IF_NAMED(function)         \
   if (strcmp(argv[1], #function) == 0) \
   run = function
@@ -221,6 +241,7 @@ int main(int argc, char **argv)
   RUN_IF_NAMED(spin);
   RUN_IF_NAMED(chatter);
   RUN_IF_NAMED(greed);
+  RUN_IF_NAMED(locks);
 #line 400
   run();
   MPI_Finalize();

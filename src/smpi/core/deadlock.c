@@ -8,9 +8,17 @@
 
 enum { MOST_LINKS = 4, MOST_NEAR_MISSES = 3, PHRASE_BYTES = 32 };
 
-static bool is_stuck(const Need *needs, int id)
+static bool is_stuck(Need *needs, int id)
 {
-  return id >= 0 && needs[id].kind != NEED_UNKNOWN && !rank_with_id(id)->process.ended;
+  const Rank *rank = id >= 0 ? rank_with_id(id) : NULL;
+  if (!rank || rank->process.ended)
+    return false;
+  Need on_window = rank->call ? need_on_window(rank->call) : (Need){0};
+  if (on_window.kind) {
+    on_window.unreceived = needs[id].unreceived;
+    needs[id] = on_window;
+  }
+  return needs[id].kind != NEED_UNKNOWN;
 }
 
 /* "tag 7", or "any tag" for a wildcard. */
@@ -25,6 +33,10 @@ static const char *phrase(char text[PHRASE_BYTES], const char *noun, int64_t val
 
 static void report_need(int id, const Need *need)
 {
+  static const char *const deeds[] = {[NEED_COLLECTIVE] = "join a collective call",
+                                      [NEED_LOCK] = "release its lock on the window",
+                                      [NEED_POST] = "call MPI_Win_post",
+                                      [NEED_COMPLETE] = "call MPI_Win_complete"};
   char peer[PHRASE_BYTES], tag[PHRASE_BYTES];
   phrase(peer, "rank", need->peer);
   phrase(tag, "tag", need->envelope.tag);
@@ -34,11 +46,11 @@ static void report_need(int id, const Need *need)
   else if (need->kind == NEED_RECEIVER)
     inform("  rank %d waits for %s to receive its message with %s%s%s", id, peer, tag, since, at);
   else
-    inform("  rank %d waits for %s to join a collective call", id, peer);
+    inform("  rank %d waits for %s to %s", id, peer, deeds[need->kind]);
 }
 
 /* Follows who waits for whom. The cause lies at the end: a cycle, or a rank that waits for no other. */
-static void report_chain(const Need *needs, int id)
+static void report_chain(Need *needs, int id)
 {
   RankList chain = {0};
   size_t *places = xcalloc(rank_table.count, sizeof *places); /* in the chain, from 1 */

@@ -4,8 +4,13 @@
 #include "process/symbols.h"
 #include "smpi/comm/comm.h"
 #include "smpi/op/op.h"
+#include "smpi/rma/win.h"
+
+#include <assert.h>
 
 enum { MOST_STRING_BYTES = 60 };
+
+Place (*call_place_in_script)(int rank);
 
 Argument call_argument(const Call *call, int index)
 {
@@ -24,6 +29,22 @@ bool call_find_argument(const Call *call, ArgumentForm form, int64_t *value)
       return true;
   }
   return false;
+}
+
+int64_t call_argument_named(const Call *call, const char *name)
+{
+  int index = 0;
+  for (; strcmp(call_argument(call, index).name, name) != 0; index++)
+    assert(index + 1 < call->info->argument_count);
+  return call->arguments[index];
+}
+
+const Win *call_window(const Call *call)
+{
+  int last = call->info->argument_count - 1;
+  return last >= 0 && call_argument(call, last).form == ARGUMENT_HANDLE
+             ? object_find((int)call->arguments[last], OBJECT_WIN)
+             : NULL;
 }
 
 int call_read_handle(const Call *call, ArgumentForm form)
@@ -66,6 +87,10 @@ static const char *constant_name(Argument argument)
 #define NAME_IF(wanted_form, constant)                                \
   if (argument.form == (wanted_form) && argument.value == (constant)) \
   return #constant
+  if (strcmp(argument.name, "lock_type") == 0) {
+    NAME_IF(ARGUMENT_INTEGER, MPI_LOCK_EXCLUSIVE);
+    NAME_IF(ARGUMENT_INTEGER, MPI_LOCK_SHARED);
+  }
   NAME_IF(ARGUMENT_PEER, MPI_ANY_SOURCE);
   NAME_IF(ARGUMENT_PEER, MPI_PROC_NULL);
   NAME_IF(ARGUMENT_ROOT, MPI_ROOT);
@@ -105,15 +130,20 @@ static bool print_object(FILE *stream, const Rank *rank, Argument argument)
   const Comm *comm = argument.form == ARGUMENT_COMM ? find_comm(rank, handle) : NULL;
   const Datatype *type = argument.form == ARGUMENT_DATATYPE ? datatype_find(handle) : NULL;
   const Op *op = argument.form == ARGUMENT_OP ? find_op(handle) : NULL;
-  if (comm)
-    fprintf(stream, "<%d rank%s>", comm->group->size, comm->group->size == 1 ? "" : "s");
+  const Win *win = argument.form == ARGUMENT_HANDLE ? object_find(handle, OBJECT_WIN) : NULL;
+  const Group *group = comm                               ? comm->group
+                       : win                              ? win->comm->group
+                       : argument.form == ARGUMENT_HANDLE ? object_find(handle, OBJECT_GROUP)
+                                                          : NULL;
+  if (group)
+    fprintf(stream, "<%d rank%s>", group->size, group->size == 1 ? "" : "s");
   else if (type && datatype_is_predefined(type) && type->name)
     fputs(type->name, stream);
   else if (type)
     fprintf(stream, "<%ld bytes>", type->size);
   else if (op)
     fputs(op->name ? op->name : "<user-defined>", stream);
-  return comm || type || op;
+  return group || type || op;
 }
 
 static void print_value(FILE *stream, Rank *rank, Argument argument)
@@ -143,5 +173,10 @@ void call_print(FILE *stream, const Call *call, char *const *texts)
     else
       print_value(stream, call->rank, argument);
   }
-  fprintf(stream, "%s%s", printed ? ")" : "", symbols_at(call_site(call)));
+  fputs(printed ? ")" : "", stream);
+  Place place = call_place_in_script ? call_place_in_script(call->rank->process.id) : (Place){0};
+  if (place.file)
+    fprintf(stream, " at %s:%ld", place.file, place.line);
+  else
+    fputs(symbols_at(call_site(call)), stream);
 }

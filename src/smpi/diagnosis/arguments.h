@@ -1,6 +1,7 @@
 /* Reads and prints the arguments that a call's entry point recorded. */
 #pragma once
 
+#include "base/diag.h"
 #include "smpi/core/call.h"
 
 #include <stdio.h>
@@ -29,6 +30,10 @@ typedef struct {
 Argument call_argument(const Call *call, int index);
 /* The first of that form. False when it has none. */
 bool call_find_argument(const Call *call, ArgumentForm form, int64_t *value);
+/* The value of an argument that the call is known to have. */
+int64_t call_argument_named(const Call *call, const char *name);
+/* The window that is its last argument, or NULL. */
+const struct Win *call_window(const Call *call);
 /* The handle that the first argument of such a form points at, or 0. */
 int call_read_handle(const Call *call, ArgumentForm form);
 /* Its first communicator, or NULL. */
@@ -36,6 +41,9 @@ const Comm *call_comm(const Call *call);
 
 /* A number that is the same on all ranks for which the argument means the same. */
 uint64_t argument_meaning(const Rank *rank, Argument argument);
+
+/* Set by a replay, whose calls come from the lines of a trace. */
+extern Place (*call_place_in_script)(int rank);
 
 /* Prints "MPI_Recv(count=1, ...) at ring.c:12". `texts`, unless NULL, holds for each argument NULL or what to print
  * in place of its value. */

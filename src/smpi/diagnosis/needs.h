@@ -1,9 +1,17 @@
-/* What the ranks of a run that has come to a halt are waiting for, as far as messages tell. */
+/* What the ranks of a run that has come to a halt are waiting for. */
 #pragma once
 
 #include "smpi/p2p/message.h"
 
-typedef enum { NEED_UNKNOWN, NEED_COLLECTIVE, NEED_RECEIVER, NEED_MESSAGE } NeedKind;
+typedef enum {
+  NEED_UNKNOWN,
+  NEED_COLLECTIVE,
+  NEED_RECEIVER,
+  NEED_MESSAGE,
+  NEED_LOCK,
+  NEED_POST,
+  NEED_COMPLETE
+} NeedKind;
 
 typedef struct {
   NeedKind kind;
@@ -13,6 +21,10 @@ typedef struct {
   const void *site;          /* where it was asked for, if that was an earlier call */
   const Message *unreceived; /* one of the rank's own that nobody has taken, whether or not it waits for that */
 } Need;
+
+/* Of a rank that is blocked in the synchronization of a window; NEED_UNKNOWN for any other.
+ * It takes a look at each member, so needs_find() leaves it to be asked for. */
+Need need_on_window(const Call *call);
 
 /* One for each rank. The caller frees them. */
 Need *needs_find(void);

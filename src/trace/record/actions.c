@@ -9,8 +9,6 @@
 #include "smpi/diagnosis/arguments.h"
 #include "trace/recorder.h"
 
-#include <assert.h>
-
 Output *actions;
 Recording *recordings;
 static Output *list;
@@ -49,18 +47,10 @@ uint64_t action_group(const Rank *rank, const Group *group)
   return numbers.used;
 }
 
-int64_t argument_named(const Call *call, const char *name)
-{
-  int index = 0;
-  for (; strcmp(call_argument(call, index).name, name) != 0; index++)
-    assert(index + 1 < call->info->argument_count);
-  return call->arguments[index];
-}
-
 int64_t bytes_named(const Call *call, const char *count, const char *datatype)
 {
-  const Datatype *type = datatype_find((MPI_Datatype)argument_named(call, datatype));
-  return type ? (int64_t)((uint64_t)argument_named(call, count) * (uint64_t)type->size) : 0;
+  const Datatype *type = datatype_find((MPI_Datatype)call_argument_named(call, datatype));
+  return type ? (int64_t)((uint64_t)call_argument_named(call, count) * (uint64_t)type->size) : 0;
 }
 
 static void computed(double flops, double seconds_slept)

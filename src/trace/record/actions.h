@@ -66,9 +66,7 @@ uint64_t action_group(const Rank *rank, const Group *group);
 /* Ends the run, since the call has taken time that no action accounts for. */
 _Noreturn void action_refuse(const Call *call);
 
-/* The value of an argument that the call is known to have. */
-int64_t argument_named(const Call *call, const char *name);
-/* The size of the data that two such arguments describe. */
+/* The size of the data that two of the call's arguments describe. */
 int64_t bytes_named(const Call *call, const char *count, const char *datatype);
 
 /* tickets.c. A ticket without a request is waited for by the end of the call. */

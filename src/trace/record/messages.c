@@ -76,10 +76,10 @@ static void receive_posted(const Transfer *receive)
 static void note_probe(const Call *call)
 {
   const Comm *comm = call_comm(call);
-  int source = (int)argument_named(call, "source");
+  int source = (int)call_argument_named(call, "source");
   if (!comm || (source != MPI_ANY_SOURCE && (source < 0 || source >= comm->peers->size)))
     return;
-  Envelope wanted = {comm->context + CONTEXT_POINT_TO_POINT, source, argument_named(call, "tag")};
+  Envelope wanted = {comm->context + CONTEXT_POINT_TO_POINT, source, call_argument_named(call, "tag")};
   const Message *message = message_find(wanted);
   if (strcmp(call->info->name, "MPI_Mprobe") == 0) /* its message has left the queue */
     wanted.source = source < 0 ? TRACED_ANY_SOURCE : group_member_at(comm->peers, source);
@@ -113,11 +113,11 @@ static void partition_done(const PartitionUse *use)
 static void put_partitioned(const Call *call, const char *action, const char *peer_name)
 {
   const Comm *comm = call_comm(call);
-  int peer = (int)argument_named(call, peer_name);
+  int peer = (int)call_argument_named(call, peer_name);
   action_begin(call->rank, action);
-  action_number(argument_named(call, "partitions"));
+  action_number(call_argument_named(call, "partitions"));
   put_message(call->rank, peer < 0 ? TRACED_NOBODY : group_member_at(comm->peers, peer),
-              (int)argument_named(call, "tag"), bytes_named(call, "count", "datatype"), comm->context);
+              (int)call_argument_named(call, "tag"), bytes_named(call, "count", "datatype"), comm->context);
   recording_of(call->rank)->numbers_request = true;
 }
 

@@ -44,17 +44,17 @@ static void put_access(const Call *call, const Win *win, const char *what)
 {
   bool single = !strncmp(what, "Fetch", 5) || !strncmp(what, "Compare", 7), compares = single && *what == 'C';
   bool fetches = single || !strncasecmp(what, "get", 3), has_op = strcasestr(what, "accumulate") || *what == 'F';
-  const Datatype *element = single ? datatype_find((MPI_Datatype)argument_named(call, "datatype")) : NULL;
+  const Datatype *element = single ? datatype_find((MPI_Datatype)call_argument_named(call, "datatype")) : NULL;
   int64_t fetched = single ? (element ? element->size : 0) : bytes_named(call, "target_count", "target_datatype");
-  int64_t sent = has_op && argument_named(call, "op") == MPI_NO_OP ? 0
-                 : single                                          ? fetched
+  int64_t sent = has_op && call_argument_named(call, "op") == MPI_NO_OP ? 0
+                 : single                                               ? fetched
                           : bytes_named(call, "origin_count", "origin_datatype");
   Recording *recording = recording_of(call->rank);
   recording->numbers_request = recording->published;
   action_begin(call->rank, recording->published ? "r" : "");
   action_append(compares ? "compare_and_swap" : !fetches ? "put" : has_op ? "get_accumulate" : "get");
   action_number(win->comm->context);
-  action_number(argument_named(call, "target_rank"));
+  action_number(call_argument_named(call, "target_rank"));
   if (has_op || !fetches)
     action_number(sent);
   if (fetches)
@@ -79,10 +79,7 @@ void windows_describe(const Call *call)
     put_creation(call);
     return;
   }
-  int last = call->info->argument_count - 1;
-  const Win *win = last >= 0 && call_argument(call, last).form == ARGUMENT_HANDLE
-                       ? object_find((int)call->arguments[last], OBJECT_WIN)
-                       : NULL;
+  const Win *win = call_window(call);
   if (!win)
     return;
   if (!what)

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "smpi/core/call.h"
+#include "smpi/diagnosis/arguments.h"
 #include "smpi/entries/environment.h"
 #include "smpi/io/file.h"
 #include "trace/replay/replay.h"
@@ -111,6 +112,7 @@ static void load(void)
   for (size_t i = 0; i < LENGTH(tables); i++)
     for (const Action *action = tables[i]; action->name; action++)
       map_put(&actions, hash_text(action->name), (uintptr_t)action);
+  call_place_in_script = script_place;
   charges_computation = settings.simulate_computation;
   settings.simulate_computation = settings.check_datatypes = false;
 }

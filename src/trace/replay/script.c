@@ -201,6 +201,12 @@ bool script_next(int rank, Line *line)
   return true;
 }
 
+Place script_place(int rank)
+{
+  const Part *part = &parts[rank];
+  return part->next ? line_place(&(Line){.text = part->lines.items[part->next - 1]}) : (Place){0};
+}
+
 static double read_number(const Line *line, size_t index)
 {
   if (index >= line->count)

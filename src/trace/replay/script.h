@@ -24,6 +24,8 @@ int script_count_ranks(const char *path);
 /* False after the rank's last. */
 bool script_next(int rank, Line *line);
 
+/* Of the line that the rank has read last. */
+Place script_place(int rank);
 Place line_place(const Line *line);
 /* These are fatal unless the word is there, and a number in range. */
 double line_real(const Line *line, size_t index);

@@ -4,6 +4,7 @@
 #include "trace/writer/format.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <strings.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -151,6 +152,7 @@ int main(int argc, char **argv)
   if (argc != 2 || !hear(&trace_options, sizeof trace_options))
     fatal("this program is run by smpirun -trace");
   path = argv[1];
+  signal(SIGPIPE, SIG_IGN); /* so that it can say what has happened */
   format = choose_format();
   dup2(trace_options.standard_output, STDOUT_FILENO);
   const char *ring = mmap(NULL, (size_t)RING_BLOCKS * BLOCK_BYTES, PROT_READ, MAP_SHARED, trace_options.ring, 0);
