@@ -301,6 +301,37 @@ static void misuse_is_refused(void)
   OK(MPI_File_close(&file));
 }
 
-RUN_CASES(CASE(views_interleave), CASE(pointers_follow_the_view), CASE(shared_pointer_gives_each_a_place),
+/* The ranks' blocks fill three of each four places, over several of the windows in which they are moved together. */
+static void interleaved_collectives_keep_the_gaps(void)
+{
+  enum { BLOCK = 3, BLOCKS = 30000, INTS = BLOCK * BLOCKS, SKIPPED = 2 };
+  static int spread[2 * INTS], back[INTS]; /* in globals, which only one rank has in place */
+  int rank = world_rank(), places = world_size() + 1, total = INTS * places, *all = malloc(sizeof(int) * total);
+  MPI_File file = open_on(MPI_COMM_WORLD, SCRATCH);
+  MPI_Datatype view, every_other;
+  MPI_Status status;
+  memset(all, -1, sizeof(int) * total);
+  OK(MPI_File_write_at_all(file, 0, all, rank ? 0 : total, MPI_INT, MPI_STATUS_IGNORE));
+  MPI_Type_vector(BLOCKS, BLOCK, BLOCK * places, MPI_INT, &view);
+  MPI_Type_create_resized(MPI_INT, 0, 2 * sizeof(int), &every_other);
+  OK(MPI_File_set_view(file, sizeof(int) * BLOCK * rank, MPI_INT, committed(view), "native", MPI_INFO_NULL));
+  for (int i = 0; i < INTS; i++)
+    spread[2 * (size_t)i] = (i / BLOCK * places + rank) * BLOCK + i % BLOCK;
+  OK(MPI_File_seek(file, SKIPPED, MPI_SEEK_SET));
+  OK(MPI_File_write_all(file, spread + (size_t)2 * SKIPPED, INTS - SKIPPED, committed(every_other), &status));
+  EXPECT(items_in(&status, MPI_INT) == INTS - SKIPPED && contents(-1, all, sizeof(int) * total) == sizeof(int) * total);
+  for (int i = 0; i < total; i++)
+    EXPECT(all[i] == (i / BLOCK % places == world_size() || (i < BLOCK * places && i % BLOCK < SKIPPED) ? -1 : i));
+  OK(MPI_File_read_at_all(file, 0, back, INTS, MPI_INT, &status));
+  for (int i = 0; i < INTS; i++)
+    EXPECT(back[i] == (i < SKIPPED ? -1 : spread[2 * (size_t)i]));
+  OK(MPI_File_set_size(file, sizeof(int) * total / 2));
+  OK(MPI_File_read_at_all(file, 0, back, INTS, MPI_INT, &status));
+  EXPECT(items_in(&status, MPI_INT) == INTS / 2);
+  OK(MPI_File_close(&file));
+  free(all);
+}
+
+RUN_CASES(CASE(interleaved_collectives_keep_the_gaps), CASE(views_interleave), CASE(pointers_follow_the_view), CASE(shared_pointer_gives_each_a_place),
           CASE(external32_scales_the_view), CASE(every_constructor_is_scaled), CASE(own_representation_converts),
           CASE(one_descriptor_serves_all), CASE(misuse_is_refused))

@@ -31,11 +31,13 @@ static void list_pieces(Layout *layout)
   for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++)
     if (!fits_pieces(run) || (count += (size_t)run->count) > MOST_PIECES_A_RUN * layout->run_count)
       return;
-  layout->pieces = xcalloc(count, sizeof *layout->pieces);
+  layout->pieces = xcalloc(2 * count, sizeof *layout->pieces);
   layout->piece_bytes = layout->runs[0].bytes;
   for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++) {
-    for (int64_t i = 0; i < run->count; i++)
-      layout->pieces[layout->piece_count++] = (Stretch){(int32_t)(run->offset + i * run->stride), (int32_t)run->bytes};
+    for (int64_t i = 0; i < run->count; i++) {
+      layout->pieces[count + layout->piece_count] = (int32_t)run->bytes;
+      layout->pieces[layout->piece_count++] = (int32_t)(run->offset + i * run->stride);
+    }
     if (run->bytes != layout->piece_bytes)
       layout->piece_bytes = 0;
   }
@@ -204,16 +206,52 @@ static ALWAYS_INLINE void move_piece(char *stream, uintptr_t item, size_t bytes,
   default: return mover(stream, item, run, (size_t)(bytes), packing); \
   }
 
+static ALWAYS_INLINE bool moves_by_fours(size_t bytes)
+{
+  return __builtin_constant_p(bytes) && (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
+}
+
+static ALWAYS_INLINE uint64_t load(const char *from, size_t bytes)
+{
+  union {
+    uint8_t one;
+    uint16_t two;
+    uint32_t four;
+    uint64_t eight;
+  } number;
+  memcpy(&number, from, bytes);
+  return bytes == 1 ? number.one : bytes == 2 ? number.two : bytes == 4 ? number.four : number.eight;
+}
+
+/* Stores are what limits packing, so two numbers share one. The processors that we run on are little-endian. */
+static ALWAYS_INLINE void move_two(char *stream, uintptr_t a, uintptr_t b, size_t bytes, bool packing)
+{
+  uint64_t first = load(packing ? (char *)a : stream, bytes), second = load(packing ? (char *)b : stream + bytes, bytes);
+  if (!packing) {
+    memcpy((char *)a, &first, bytes);
+    memcpy((char *)b, &second, bytes);
+  } else if (bytes < sizeof first) {
+    memcpy(stream, &(uint64_t){first | second << 8 * bytes}, 2 * bytes);
+  } else {
+    memcpy(stream, (uint64_t[]){first, second}, 2 * bytes);
+  }
+}
+
+static ALWAYS_INLINE void move_four(char *stream, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, size_t bytes,
+                                    bool packing)
+{
+  move_two(stream, a, b, bytes, packing);
+  move_two(stream + 2 * bytes, c, d, bytes, packing);
+}
+
 static ALWAYS_INLINE char *move_items(char *stream, uintptr_t item, const Run *run, size_t bytes, bool packing)
 {
   uintptr_t stride = (uintptr_t)run->stride;
   int64_t left = run->count;
-  for (; __builtin_constant_p(bytes) && bytes < 8 && left >= 4; left -= 4, item += 4 * stride, stream += 4 * bytes) {
-    move_piece(stream, item, bytes, packing);
-    move_piece(stream + bytes, item + stride, bytes, packing);
-    move_piece(stream + 2 * bytes, item + 2 * stride, bytes, packing);
-    move_piece(stream + 3 * bytes, item + 3 * stride, bytes, packing);
-  }
+  uintptr_t twice = 2 * stride;
+  __asm__("" : "+r"(twice)); /* or the compiler makes each address wait for the one before */
+  for (; moves_by_fours(bytes) && left >= 4; left -= 4, item += 2 * twice, stream += 4 * bytes)
+    move_four(stream, item, item + stride, item + twice, item + twice + stride, bytes, packing);
   for (; left > 0; left--, item += stride, stream += bytes)
     move_piece(stream, item, bytes, packing);
   return stream;
@@ -221,12 +259,23 @@ static ALWAYS_INLINE char *move_items(char *stream, uintptr_t item, const Run *r
 
 static ALWAYS_INLINE char *move_listed(char *stream, uintptr_t item, const Run *run, size_t bytes, bool packing)
 {
-  const Stretch *first = run->inner->pieces, *end = first + run->inner->piece_count;
+  enum { PIECES_AHEAD = 64 };
+  size_t count = run->inner->piece_count;
+  const int32_t *offsets = run->inner->pieces, *lengths = offsets + count;
   uintptr_t stride = (uintptr_t)run->stride;
   for (int64_t left = run->count; left > 0; left--, item += stride) {
-    for (const Stretch *piece = first; piece < end; piece++) {
-      size_t length = __builtin_constant_p(bytes) && bytes ? bytes : (size_t)piece->bytes;
-      move_piece(stream, item + (uintptr_t)(intptr_t)piece->offset, length, packing);
+    size_t i = 0;
+    for (; moves_by_fours(bytes) && i + 4 <= count; i += 4, stream += 4 * bytes) {
+      if (!packing && i + PIECES_AHEAD + 2 < count) {
+        __builtin_prefetch((char *)(item + (uintptr_t)offsets[i + PIECES_AHEAD]), 1);
+        __builtin_prefetch((char *)(item + (uintptr_t)offsets[i + PIECES_AHEAD + 2]), 1);
+      }
+      move_four(stream, item + (uintptr_t)offsets[i], item + (uintptr_t)offsets[i + 1], item + (uintptr_t)offsets[i + 2],
+                item + (uintptr_t)offsets[i + 3], bytes, packing);
+    }
+    for (; i < count; i++) {
+      size_t length = __builtin_constant_p(bytes) && bytes ? bytes : (size_t)lengths[i];
+      move_piece(stream, item + (uintptr_t)offsets[i], length, packing);
       stream += length;
     }
   }

@@ -19,14 +19,10 @@ typedef struct {
   int64_t start; /* in the stream of its layout */
 } Run;
 
-typedef struct {
-  int32_t offset, bytes;
-} Stretch;
-
 struct Layout {
   size_t references;
   /* A layout of short runs also lists its contiguous pieces, which is the faster way to move all of it. */
-  Stretch *pieces;
+  int32_t *pieces; /* their offsets, then their lengths */
   size_t piece_count;
   int64_t piece_bytes; /* 0 when they differ */
   size_t run_count;

@@ -16,6 +16,7 @@ typedef struct {
   MPI_Offset position;
   Buffer memory; /* once it is done, these two are what was moved */
   int64_t file_bytes;
+  Share share;
 } Access;
 
 /* A nonblocking access that is waiting for the disk. */
@@ -57,8 +58,12 @@ static int check_moved(const Access *access)
 
 static int move_unchanged(Access *access, Buffer places)
 {
-  access->file_bytes = access->memory.type->dense ? transfer(access, places, buffer_start(access->memory))
-                                                  : transfer_in_stages(access, places);
+  if (access->share.moved)
+    access->file_bytes = access->share.result;
+  else if (access->memory.type->dense)
+    access->file_bytes = transfer(access, places, buffer_start(access->memory));
+  else
+    access->file_bytes = transfer_in_stages(access, places);
   access->memory.bytes = access->file_bytes;
   return check_moved(access);
 }
@@ -91,6 +96,25 @@ static int move(Access *access)
   int error = convert_through(access, places, stream);
   free(stream);
   return error;
+}
+
+/* The last rank to come to a collective access may move the data of all. */
+static void meet_others(Access *access, bool valid)
+{
+  const View *view = &access->file->view;
+  OpenFile *open = access->file->open;
+  Share *share = &access->share;
+  MPI_Offset position = access->how & ACCESS_AT ? access->position : access->file->position;
+  *share = (Share){.memory = access->memory, .owner = rank_globals(rank_current()), .writing = is_writing(access)};
+  if (valid && view->ascends && !representation_converts(view->representation) &&
+      view_locate(view, position, access->file_bytes, &share->places) == MPI_SUCCESS && share->places.bytes)
+    VECTOR_PUSH(open->shares, share);
+  if (++open->ranks_arrived == access->file->comm->group->size) {
+    shares_move(open->storage, open->shares.items, open->shares.count);
+    open->shares.count = 0;
+    open->ranks_arrived = 0;
+  }
+  internal_barrier(access->file->comm);
 }
 
 /* ---- Finding the position ---- */
@@ -141,7 +165,7 @@ static int perform(Access *access, bool blocking)
   if (access->how & ACCESS_ORDERED)
     access->position = take_turn(file, etypes);
   else if (access->how & ACCESS_COLLECTIVE && blocking)
-    internal_barrier(file->comm);
+    meet_others(access, !error);
   file_charge_call();
   if (error)
     return check(access); /* other ranks may have described errors of their own since */

@@ -166,6 +166,7 @@ int mpi_file_close(File *fh, MPI_File *fh_handle)
     info_destroy(fh->hints);
   view_destroy(&fh->view);
   if (--open->ranks_open == 0) {
+    VECTOR_FREE(open->shares);
     free(open->name);
     free(open->path);
     free(open);

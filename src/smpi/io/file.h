@@ -3,7 +3,7 @@
 
 #include "smpi/comm/comm.h"
 #include "smpi/environment/info.h"
-#include "smpi/io/storage.h"
+#include "smpi/io/together.h"
 #include "smpi/io/view.h"
 
 /* The forms of reading and writing. Without AT, SHARED or ORDERED, one uses the rank's own file pointer. */
@@ -24,6 +24,8 @@ typedef struct {
   MPI_Offset first_position, shared_position;
   uint64_t sync_calls;
   int ranks_open;
+  int ranks_arrived; /* at a collective access, and the shares of those that have one */
+  VECTOR(Share *) shares;
 } OpenFile;
 
 typedef struct File {

@@ -108,6 +108,8 @@ char *storage_full_path(const char *path)
   return whole;
 }
 
+bool storage_is_readable(const Storage *storage) { return storage->readable; }
+
 int64_t storage_size(const Storage *storage)
 {
   struct stat status;

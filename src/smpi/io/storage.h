@@ -13,6 +13,7 @@ int storage_remove(const char *path);
 /* A path that still names the file after a change of directory; the caller frees it. */
 char *storage_full_path(const char *path);
 
+bool storage_is_readable(const Storage *storage);
 int64_t storage_size(const Storage *storage);
 int storage_resize(Storage *storage, int64_t bytes);
 int storage_reserve(Storage *storage, int64_t bytes);

@@ -11,7 +11,7 @@ typedef struct {
   bool goes_back, overlaps;
 } Inspection;
 
-View view_whole(void) { return (View){0, byte_type(), byte_type(), byte_type(), 1, &representation_native}; }
+View view_whole(void) { return (View){0, byte_type(), byte_type(), byte_type(), 1, &representation_native, true}; }
 
 void view_destroy(View *view)
 {
@@ -39,12 +39,18 @@ static void note_offset(void *state, int64_t offset, int64_t bytes)
   *(MPI_Offset *)state += offset;
 }
 
+MPI_Offset places_offset(Buffer places, int64_t byte)
+{
+  MPI_Offset offset = (MPI_Offset)places.base;
+  buffer_visit(buffer_window(places, byte, 1), note_offset, &offset);
+  return offset;
+}
+
 static int byte_offset(const View *view, MPI_Offset position, MPI_Offset *offset)
 {
   Buffer place;
   TRY(view_locate(view, position, 1, &place));
-  *offset = view->displacement;
-  buffer_visit(place, note_offset, offset);
+  *offset = place.bytes ? places_offset(place, 0) : view->displacement;
   return MPI_SUCCESS;
 }
 
@@ -75,7 +81,7 @@ static void inspect_piece(void *state, int64_t offset, int64_t bytes)
   inspection->end = offset + bytes;
 }
 
-static int check_view_type(Datatype *type, const char *name, bool writable)
+static int check_view_type(Datatype *type, const char *name, bool writable, bool *ascends)
 {
   Inspection inspection = {0};
   if (!type->committed)
@@ -85,18 +91,19 @@ static int check_view_type(Datatype *type, const char *name, bool writable)
     return FAIL(MPI_ERR_IO, "the displacements of the %s must not be negative or decrease", name);
   if (inspection.overlaps && writable)
     return FAIL(MPI_ERR_IO, "parts of the %s overlap, which only a read-only file allows", name);
+  *ascends = !inspection.overlaps && type->true_extent <= type->extent;
   return MPI_SUCCESS;
 }
 
-static int check_view(const File *file, const View *view)
+static int check_view(const File *file, View *view)
 {
   int amode = file->open->amode;
   if (view->displacement != MPI_DISPLACEMENT_CURRENT)
     TRY(check_not_negative(view->displacement, MPI_ERR_ARG, "the displacement"));
   else if (!(amode & MPI_MODE_SEQUENTIAL))
     return FAIL(MPI_ERR_ARG, "MPI_DISPLACEMENT_CURRENT needs a file that was opened with MPI_MODE_SEQUENTIAL");
-  TRY(check_view_type(view->etype, "etype", !(amode & MPI_MODE_RDONLY)));
-  TRY(check_view_type(view->filetype, "filetype", !(amode & MPI_MODE_RDONLY)));
+  TRY(check_view_type(view->etype, "etype", !(amode & MPI_MODE_RDONLY), &(bool){0}));
+  TRY(check_view_type(view->filetype, "filetype", !(amode & MPI_MODE_RDONLY), &view->ascends));
   if (view->etype->size == 0 || view->filetype->size % view->etype->size != 0)
     return FAIL(MPI_ERR_TYPE, "a filetype of %ld bytes does not consist of etypes of %ld", view->filetype->size,
                 view->etype->size);

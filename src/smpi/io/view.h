@@ -10,6 +10,7 @@ typedef struct {
   Datatype *tile;             /* the filetype, in the sizes of the representation */
   int64_t etype_bytes;        /* in the file */
   const Representation *representation;
+  bool ascends; /* no byte of the file is seen twice */
 } View;
 
 /* Every byte of the file. */
@@ -18,3 +19,5 @@ void view_destroy(View *view);
 
 /* Where so many bytes lie, from a position on. The buffer's base is an offset in the file. */
 int view_locate(const View *view, MPI_Offset position, int64_t bytes, Buffer *places);
+/* The offset in the file of one of their bytes. */
+MPI_Offset places_offset(Buffer places, int64_t byte);

@@ -1,0 +1,99 @@
+#include "smpi/io/together.h"
+
+#include "smpi/io/view.h"
+
+/* A window should stay in the processor's cache, yet hold more than a few bytes of each share. */
+enum { LEAST_WINDOW_BYTES = 512 << 10, WINDOW_BYTES_A_SHARE = 8 << 10 };
+enum { MOST_STRETCH_A_BYTE = 4 }; /* beyond that, the gaps would cost more than is saved */
+
+/* What is left of a share. */
+typedef struct {
+  const Share *share;
+  int64_t done;
+  int64_t next; /* the offset in the file of its next byte */
+} Cursor;
+
+/* How many of its bytes lie below `limit`. */
+static int64_t bytes_below(const Cursor *cursor, int64_t limit)
+{
+  Buffer places = cursor->share->places;
+  int64_t low = cursor->done, high = LESSER(places.bytes, low + limit - cursor->next);
+  while (low < high) {
+    int64_t middle = low + (high - low) / 2;
+    if (places_offset(places, middle) < limit)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* `window` holds the file from `start` to `limit`. */
+static void advance(Cursor *cursor, char *window, int64_t start, int64_t limit)
+{
+  const Share *share = cursor->share;
+  int64_t bytes = bytes_below(cursor, limit) - cursor->done;
+  Buffer memory = buffer_window(share->memory, cursor->done, bytes);
+  Buffer places = buffer_window(share->places, cursor->done, bytes);
+  places.base = (char *)((uintptr_t)window + (uintptr_t)places.base - (uintptr_t)start);
+  if (share->writing)
+    buffer_copy(globals_in_place, places, share->owner, memory);
+  else
+    buffer_copy(share->owner, memory, globals_in_place, places);
+  cursor->done += bytes;
+  cursor->next = cursor->done < share->places.bytes ? places_offset(share->places, cursor->done) : INT64_MAX;
+}
+
+/* Returns 0 or minus an errno. */
+static int64_t sweep(Storage *storage, Cursor *cursors, size_t count, int64_t start, int64_t end)
+{
+  int64_t room = LESSER(GREATER(LEAST_WINDOW_BYTES, (int64_t)count * WINDOW_BYTES_A_SHARE), end - start), result = 0;
+  char *window = xmalloc((size_t)room);
+  while (start < end && result >= 0) {
+    int64_t limit = LESSER(start + room, end), next = INT64_MAX;
+    Buffer stretch = buffer_of_bytes((void *)start, limit - start);
+    if ((result = storage_transfer(storage, stretch, window, false)) < 0)
+      break;
+    memset(window + result, 0, (size_t)(stretch.bytes - result));
+    for (Cursor *cursor = cursors; cursor < cursors + count; cursor++) {
+      if (cursor->next < limit)
+        advance(cursor, window, start, limit);
+      next = LESSER(next, cursor->next);
+    }
+    if (cursors->share->writing)
+      result = storage_transfer(storage, stretch, window, true);
+    start = next;
+  }
+  free(window);
+  return LESSER(result, 0);
+}
+
+void shares_move(Storage *storage, Share *const *shares, size_t count)
+{
+  /* The base of the places in a window may be any address, and must not be taken for folded memory. */
+  if (count < 2 || !storage_is_readable(storage) || folded_arena.bytes)
+    return;
+  Cursor *cursors = xcalloc(count, sizeof *cursors);
+  int64_t start = INT64_MAX, end = 0;
+  double bytes = 0, stretches = 0;
+  bool alike = true;
+  for (size_t i = 0; i < count; i++) {
+    Buffer places = shares[i]->places;
+    int64_t first = places_offset(places, 0), last = places_offset(places, places.bytes - 1);
+    cursors[i] = (Cursor){shares[i], .next = first};
+    start = LESSER(start, first);
+    end = GREATER(end, last + 1);
+    bytes += (double)places.bytes;
+    stretches += (double)(last + 1 - first);
+    alike &= shares[i]->writing == shares[0]->writing;
+  }
+  bool gains = stretches > 1.5 * bytes && (double)(end - start) <= MOST_STRETCH_A_BYTE * bytes;
+  if (alike && gains && (shares[0]->writing || storage_size(storage) >= end)) {
+    int64_t problem = sweep(storage, cursors, count, start, end);
+    for (size_t i = 0; i < count; i++) {
+      shares[i]->moved = true;
+      shares[i]->result = problem ? problem : shares[i]->places.bytes;
+    }
+  }
+  free(cursors);
+}

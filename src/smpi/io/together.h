@@ -1,0 +1,17 @@
+/* The data of a collective access whose ranks' pieces are interleaved in the file. One by one, each rank would go over
+ * the whole stretch; together, it is read or written once. This saves real time, and changes no simulated time. */
+#pragma once
+
+#include "smpi/io/storage.h"
+
+/* One rank's part. Its places must ascend, and its bytes need no conversion. */
+typedef struct {
+  Buffer places, memory;
+  const Globals *owner;
+  bool writing;
+  bool moved;     /* else the rank must still do so alone */
+  int64_t result; /* as from storage_transfer() */
+} Share;
+
+/* Moves all the shares, or none if that would gain nothing. */
+void shares_move(Storage *storage, Share *const *shares, size_t count);
