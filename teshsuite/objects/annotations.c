@@ -165,7 +165,7 @@ static void errors_have_their_classes(void)
   EXPECT(class_of(MPI_Dims_create(7, 2, (int[]){2, 0})) == MPI_ERR_DIMS);
   EXPECT(class_of(MPI_Allgather(numbers + world_rank(), 1, MPI_INT, numbers, 1, MPI_INT, world)) == MPI_ERR_BUFFER);
   EXPECT(class_of(MPI_Exscan(numbers, numbers, 1, MPI_INT, MPI_SUM, world)) == MPI_ERR_BUFFER);
-  EXPECT(class_of(MPI_Comm_join(-1, &comm)) == MPI_ERR_UNSUPPORTED_OPERATION);
+  EXPECT(class_of(MPI_Comm_join(-1, &comm)) == MPI_ERR_ARG);
   MPI_Comm_dup(world, &comm);
   freed = comm;
   MPI_Comm_free(&comm);

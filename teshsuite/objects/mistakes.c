@@ -1,6 +1,8 @@
-/* Mistakes that come back as errors, on four ranks that may hold eight communicators each. */
+/* Limits, and mistakes that come back as errors, on four ranks that may hold eight communicators each. */
 #include "cases.h"
 
+#include <stdint.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { MOST_COMMS = 8 };
@@ -88,5 +90,36 @@ static void neighbors_must_name_one_directory(void)
   EXPECT(size_of_neighborhood(world_rank() == 1 ? ".." : ".") == 0);
 }
 
-RUN_CASES(CASE(all_fail_when_one_runs_out_of_communicators), CASE(a_broadcast_of_another_size_fails_whoever_is_late),
+/* Descriptors are shared, so one rank can make both ends. */
+static void only_ranks_can_join(void)
+{
+  int ends[2], peer = -1, rank = world_rank();
+  MPI_Comm joined;
+  EXPECT(rank || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  MPI_Bcast(ends, 2, MPI_INT, 0, MPI_COMM_WORLD);
+  if (rank >= 2)
+    return;
+  usleep(100 * (unsigned)rank);
+  MPI_Comm_join(ends[rank], &joined);
+  MPI_Sendrecv(&rank, 1, MPI_INT, 0, 0, &peer, 1, MPI_INT, 0, 0, joined, MPI_STATUS_IGNORE);
+  EXPECT(peer == 1 - rank && recv(ends[rank], &peer, 1, MSG_DONTWAIT) < 0);
+  MPI_Comm_disconnect(&joined);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  EXPECT(rank || (write(ends[1], "a stranger's greeting", 16) == 16 &&
+                  MPI_Comm_join(ends[0], &joined) == MPI_ERR_UNSUPPORTED_OPERATION));
+}
+
+static void memory_has_the_alignment_asked_for(void)
+{
+  MPI_Info info;
+  void *memory;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "mpi_minimum_memory_alignment", "65536");
+  MPI_Alloc_mem(3, info, (void *)&memory);
+  EXPECT((uintptr_t)memory % 65536 == 0);
+  MPI_Free_mem(memory);
+  MPI_Info_free(&info);
+}
+
+RUN_CASES(CASE(only_ranks_can_join), CASE(memory_has_the_alignment_asked_for), CASE(all_fail_when_one_runs_out_of_communicators), CASE(a_broadcast_of_another_size_fails_whoever_is_late),
           CASE(bytes_cannot_end_within_a_scattered_element), CASE(neighbors_must_name_one_directory))

@@ -64,7 +64,7 @@ int bridge_announce(Comm *local, int leader, Bridge bridge, MPI_Comm *intercomm)
   return bridge.error;
 }
 
-static Bridge meet(Group *mine, int other_leader, uint64_t tag)
+Bridge bridge_meet(Group *mine, int other_leader, uint64_t tag)
 {
   int self = process_current()->id;
   if (group_rank_of(mine, other_leader) != MPI_UNDEFINED)
@@ -90,7 +90,7 @@ int mpi_intercomm_create(Comm *local_comm, int local_leader, MPI_Comm peer_comm,
   Bridge bridge = {0};
   int other;
   if (local_comm->rank == local_leader && !(bridge.error = find_remote_leader(peer_comm, remote_leader, tag, &other)))
-    bridge = meet(local_comm->group, other, (uint64_t)tag);
+    bridge = bridge_meet(local_comm->group, other, (uint64_t)tag);
   return bridge_announce(local_comm, local_leader, bridge, newintercomm);
 }
 
@@ -110,7 +110,7 @@ int mpi_intercomm_create_from_groups(Group *local_group, int local_leader, Group
     return FAIL(MPI_ERR_RANK, "a leader is not in its group");
   Comm *local = comm_of_group(local_group, tag, &(Comm){.errhandler = handler});
   Bridge bridge =
-      rank == local_leader ? meet(local_group, group_member_at(remote_group, remote_leader), tag) : (Bridge){0};
+      rank == local_leader ? bridge_meet(local_group, group_member_at(remote_group, remote_leader), tag) : (Bridge){0};
   int error = bridge_announce(local, local_leader, bridge, newintercomm);
   comm_release(local);
   return error ? error : mpi_comm_set_info(object_find(*newintercomm, OBJECT_COMM), info);

@@ -15,6 +15,8 @@ Bridge bridge_build(Group *first, Group *second);
 /* Between two leaders: one offers its group, and the other builds the bridge. `from` may be MPI_ANY_SOURCE. */
 Bridge bridge_request(Group *mine, int to, int64_t subject);
 Bridge bridge_grant(Group *mine, int from, int64_t subject);
+/* Both leaders call it, with the same tag. */
+Bridge bridge_meet(Group *mine, int other_leader, uint64_t tag);
 
 /* The communicator of a rank in `local`, which is one of the sides. */
 Comm *bridge_cross(Bridge bridge, const Comm *local);

@@ -125,14 +125,6 @@ int mpi_comm_disconnect(Comm *comm, MPI_Comm *comm_handle)
   return mpi_comm_free(comm, comm_handle);
 }
 
-int mpi_comm_join(int fd, MPI_Comm *intercomm)
-{
-  (void)fd;
-  *intercomm = MPI_COMM_NULL;
-  return FAIL(MPI_ERR_UNSUPPORTED_OPERATION,
-              "a real socket cannot join simulated ranks; use MPI_Comm_accept and MPI_Comm_connect");
-}
-
 /* ---- Names ---- */
 
 static Info *services(void)

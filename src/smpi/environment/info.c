@@ -1,5 +1,6 @@
 #include "smpi/environment/info.h"
 
+#include "base/text.h"
 #include "smpi/calls/info.h"
 #include "smpi/comm/comm.h"
 #include "smpi/environment/rank_state.h"
@@ -54,6 +55,14 @@ bool info_is_true(const Info *info, const char *key)
 {
   const char *value = info_get(info, key);
   return value && strcmp(value, "true") == 0;
+}
+
+size_t info_alignment(const Info *info)
+{
+  enum { LARGEST_ALIGNMENT = 1 << 30 };
+  const char *text = info_get(info, "mpi_minimum_memory_alignment");
+  long long bytes;
+  return text && text_to_integer(text, 1, LARGEST_ALIGNMENT, &bytes) && !(bytes & (bytes - 1)) ? (size_t)bytes : 1;
 }
 
 void info_set(Info *info, const char *key, const char *value)

@@ -23,6 +23,8 @@ void info_destroy(Info *info);
 const char *info_get(const Info *info, const char *key);
 /* Whether the value is "true". */
 bool info_is_true(const Info *info, const char *key);
+/* What mpi_minimum_memory_alignment asks for; 1 unless that is a power of two. */
+size_t info_alignment(const Info *info);
 void info_set(Info *info, const char *key, const char *value);
 /* False when the key is absent. */
 bool info_remove(Info *info, const char *key);

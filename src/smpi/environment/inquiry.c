@@ -1,7 +1,9 @@
 /* What a program can ask of its surroundings: the version, the host, the time, memory. */
 #include "smpi/calls/environment.h"
 #include "smpi/core/call.h"
+#include "smpi/environment/info.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -32,10 +34,10 @@ double mpi_wtick(void) { return settings.precision; }
 
 int mpi_alloc_mem(MPI_Aint size, Info *info, void *baseptr)
 {
-  (void)info;
   TRY(check_not_negative(size, MPI_ERR_ARG, "the size"));
   TRY(check_pointer(baseptr, "baseptr"));
-  void *memory = malloc((size_t)GREATER(size, 1));
+  size_t bytes = (size_t)GREATER(size, 1), alignment = info_alignment(info);
+  void *memory = alignment > _Alignof(max_align_t) ? memalign(alignment, bytes) : malloc(bytes);
   if (!memory)
     return FAIL(MPI_ERR_NO_MEM, "there is no memory for %ld bytes", size);
   *(void **)baseptr = memory;

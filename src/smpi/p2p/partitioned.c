@@ -5,6 +5,8 @@
 #include "smpi/core/poll.h"
 #include "smpi/p2p/endpoint.h"
 
+#include <math.h>
+
 /* It is a request of its own, so that it can outlast a partitioned one that is freed early. */
 typedef struct {
   Transfer transfer;
@@ -237,9 +239,12 @@ int mpi_parrived(MPI_Request request, int partition, int *flag)
   *flag = !receive || has_arrived(receive, partition);
   if (*flag && receive)
     OBSERVE(partition_done, (&(PartitionUse){&receive->request, partition}));
-  if (!*flag)
+  if (!*flag) {
     poll_failed(settings.test_delay);
-  else if (receive && receive->posted && !receive->waiter.missing)
-    request_wait(&receive->request); /* only overheads are left, and a test that follows must succeed */
+    return MPI_SUCCESS;
+  }
+  /* When only overheads are left, a test that follows must succeed. Another thread may be the request's waiter. */
+  while (receive && receive->request.state == REQUEST_PENDING && receive->posted && !receive->waiter.missing)
+    rank_await_news(rank_current(), INFINITY);
   return MPI_SUCCESS;
 }

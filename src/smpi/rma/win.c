@@ -1,7 +1,6 @@
 /* Making and freeing windows, and what all their modes of synchronization share. */
 #include "smpi/rma/win.h"
 
-#include "base/text.h"
 #include "smpi/calls/one_sided.h"
 #include "smpi/colls/internal.h"
 #include "smpi/core/call.h"
@@ -10,8 +9,6 @@
 #include "smpi/environment/errhandler.h"
 #include "smpi/rma/channel.h"
 #include "smpi/rma/regions.h"
-
-enum { LARGEST_ALIGNMENT = 1 << 30 };
 
 static VECTOR(List) unfreed; /* each rank's windows, oldest first, by its id */
 
@@ -109,13 +106,6 @@ int mpi_win_create_dynamic(Info *info, Comm *comm, MPI_Win *win)
   return MPI_SUCCESS;
 }
 
-static size_t wanted_alignment(const Info *info)
-{
-  const char *text = info_get(info, "mpi_minimum_memory_alignment");
-  long long alignment;
-  return text && text_to_integer(text, 1, LARGEST_ALIGNMENT, &alignment) ? (size_t)alignment : 1;
-}
-
 static size_t round_up(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 /* The memory is zeroed, like the fresh pages that real libraries hand out. */
@@ -131,7 +121,7 @@ int mpi_win_allocate(MPI_Aint size, MPI_Count disp_unit, Info *info, Comm *comm,
   Win mine = {.size = size, .disp_unit = disp_unit};
   TRY(check_creation(comm, disp_unit));
   TRY(check_pointer(baseptr, "baseptr"));
-  TRY(allocate((size_t)size, wanted_alignment(info), &mine.allocation, &mine.base));
+  TRY(allocate((size_t)size, info_alignment(info), &mine.allocation, &mine.base));
   *(void **)baseptr = mine.base;
   *win = join(comm, MPI_WIN_FLAVOR_ALLOCATE, mine, info)->object.handle;
   return MPI_SUCCESS;
@@ -141,7 +131,7 @@ int mpi_win_allocate(MPI_Aint size, MPI_Count disp_unit, Info *info, Comm *comm,
 static int lay_out(Window *window, const Group *group, const Info *info)
 {
   bool apart = info_is_true(info, "alloc_shared_noncontig");
-  size_t alignment = wanted_alignment(info), grain = apart ? alignment : 1, total = 0;
+  size_t alignment = info_alignment(info), grain = apart ? alignment : 1, total = 0;
   for (int i = 0; i < group->size; i++) {
     if (rank_with_id(group_member_at(group, i))->process.host != process_current()->host)
       return FAIL(MPI_ERR_RMA_SHARED, "the ranks are on several hosts, so they cannot share memory; split the "
