@@ -332,6 +332,6 @@ static void interleaved_collectives_keep_the_gaps(void)
   free(all);
 }
 
-RUN_CASES(CASE(interleaved_collectives_keep_the_gaps), CASE(views_interleave), CASE(pointers_follow_the_view), CASE(shared_pointer_gives_each_a_place),
-          CASE(external32_scales_the_view), CASE(every_constructor_is_scaled), CASE(own_representation_converts),
-          CASE(one_descriptor_serves_all), CASE(misuse_is_refused))
+RUN_CASES(CASE(interleaved_collectives_keep_the_gaps), CASE(views_interleave), CASE(pointers_follow_the_view),
+          CASE(shared_pointer_gives_each_a_place), CASE(external32_scales_the_view), CASE(every_constructor_is_scaled),
+          CASE(own_representation_converts), CASE(one_descriptor_serves_all), CASE(misuse_is_refused))

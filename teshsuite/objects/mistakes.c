@@ -121,5 +121,6 @@ static void memory_has_the_alignment_asked_for(void)
   MPI_Info_free(&info);
 }
 
-RUN_CASES(CASE(only_ranks_can_join), CASE(memory_has_the_alignment_asked_for), CASE(all_fail_when_one_runs_out_of_communicators), CASE(a_broadcast_of_another_size_fails_whoever_is_late),
+RUN_CASES(CASE(only_ranks_can_join), CASE(memory_has_the_alignment_asked_for),
+          CASE(all_fail_when_one_runs_out_of_communicators), CASE(a_broadcast_of_another_size_fails_whoever_is_late),
           CASE(bytes_cannot_end_within_a_scattered_element), CASE(neighbors_must_name_one_directory))

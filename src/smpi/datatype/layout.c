@@ -226,7 +226,8 @@ static ALWAYS_INLINE uint64_t load(const char *from, size_t bytes)
 /* Stores are what limits packing, so two numbers share one. The processors that we run on are little-endian. */
 static ALWAYS_INLINE void move_two(char *stream, uintptr_t a, uintptr_t b, size_t bytes, bool packing)
 {
-  uint64_t first = load(packing ? (char *)a : stream, bytes), second = load(packing ? (char *)b : stream + bytes, bytes);
+  uint64_t first = load(packing ? (char *)a : stream, bytes),
+           second = load(packing ? (char *)b : stream + bytes, bytes);
   if (!packing) {
     memcpy((char *)a, &first, bytes);
     memcpy((char *)b, &second, bytes);
@@ -270,8 +271,8 @@ static ALWAYS_INLINE char *move_listed(char *stream, uintptr_t item, const Run *
         __builtin_prefetch((char *)(item + (uintptr_t)offsets[i + PIECES_AHEAD]), 1);
         __builtin_prefetch((char *)(item + (uintptr_t)offsets[i + PIECES_AHEAD + 2]), 1);
       }
-      move_four(stream, item + (uintptr_t)offsets[i], item + (uintptr_t)offsets[i + 1], item + (uintptr_t)offsets[i + 2],
-                item + (uintptr_t)offsets[i + 3], bytes, packing);
+      move_four(stream, item + (uintptr_t)offsets[i], item + (uintptr_t)offsets[i + 1],
+                item + (uintptr_t)offsets[i + 2], item + (uintptr_t)offsets[i + 3], bytes, packing);
     }
     for (; i < count; i++) {
       size_t length = __builtin_constant_p(bytes) && bytes ? bytes : (size_t)lengths[i];
