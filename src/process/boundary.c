@@ -10,10 +10,10 @@ UserState user_suspend_slowly(UserState word)
   if (secondary && !turns)
     return USER_IS_SECONDARY;
   if (secondary)
-    turns_enter_guest();
+    turns_enter_visitor();
   float_word_set(FLOAT_DEFAULT | FLOAT_INEXACT);
   if (secondary)
-    return word | USER_IS_GUEST;
+    return word | USER_IS_VISITOR;
   if (turns)
     return word | USER_TAKES_TURNS | (turns_enter_first() ? USER_WAS_TIMED : 0);
   if (!threads_are_running)
@@ -26,8 +26,8 @@ void user_restore_slowly(UserState state)
 {
   if (state & USER_IS_SECONDARY)
     return;
-  if (state & USER_IS_GUEST) {
-    turns_leave_guest();
+  if (state & USER_IS_VISITOR) {
+    turns_leave_visitor();
   } else if (state & USER_TAKES_TURNS) {
     turns_leave_first(state & USER_WAS_TIMED);
   } else if (state & USER_HAS_THREADS) {

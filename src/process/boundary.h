@@ -12,7 +12,7 @@ typedef uint64_t UserState;
 
 #define USER_WAS_TIMED ((UserState)1 << 59)
 #define USER_TAKES_TURNS ((UserState)1 << 60) /* the caller is a first thread, and others may call too */
-#define USER_IS_GUEST ((UserState)1 << 61)    /* it is one of those others */
+#define USER_IS_VISITOR ((UserState)1 << 61)  /* it is one of those others */
 #define USER_HAS_THREADS ((UserState)1 << 62)
 #define USER_IS_SECONDARY ((UserState)1 << 63) /* it is another thread, and must not touch the simulation */
 

@@ -22,24 +22,24 @@ enum { WAITING_STACK_BYTES = 64 << 10 };
 
 typedef struct {
   Actor warden;          /* it gives the turns while the first thread is inside */
-  Actor *resting;        /* between turns, until a guest returns */
+  Actor *resting;        /* between turns, until a visitor returns */
   ThreadActivity others; /* of the threads in user code, at the end of the latest turn */
   double slice;
-  int guests;
+  int visitors;
   bool first_is_inside, has_warden;
 } Turns;
 
-typedef struct Guest {
+typedef struct Visitor {
   Actor helper;
-  struct Guest *next; /* among the arrivals */
+  struct Visitor *next; /* among the arrivals */
   Turns *turns;
   Thread *thread;
   void *call_context, *helper_context;
   void *word;
   char waiting_stack[WAITING_STACK_BYTES];
-} Guest;
+} Visitor;
 
-static _Atomic(Guest *) arrivals; /* in this turn */
+static _Atomic(Visitor *) arrivals; /* in this turn */
 static timer_t bell;
 static volatile sig_atomic_t bell_has_rung;
 static volatile sig_atomic_t first_is_sheltered; /* threads run, but it is in the simulator */
@@ -87,20 +87,20 @@ static const Facet turns_facet = {sizeof(Turns *), create_turns, .destroy = dest
 
 static Turns *turns_in_place(void) { return *(Turns **)facet_state(&turns_facet); }
 
-bool turns_have_guests(void)
+bool turns_have_visitors(void)
 {
   Process *process = process_current();
   if (!process->threads_may_call)
     return false;
   globals_activate(&process->globals);
-  return facet_find(&turns_facet) && turns_in_place()->guests;
+  return facet_find(&turns_facet) && turns_in_place()->visitors;
 }
 
 static void begin_turn(const Turns *turns, bool timing)
 {
   first_is_sheltered = true;
   bell_has_rung = false;
-  if (turns->guests || turns->first_is_inside)
+  if (turns->visitors || turns->first_is_inside)
     ring_in(turns->slice);
   threads_release();
   compute_count_threads();
@@ -121,16 +121,16 @@ static Turns *end_turn(void)
 }
 
 /* Calls begin once the work before them is charged. Returns whether that was timed. */
-static bool admit_guests(Turns *turns)
+static bool admit_visitors(Turns *turns)
 {
-  Guest *arrived = atomic_exchange(&arrivals, NULL);
-  for (const Guest *guest = arrived; guest; guest = guest->next)
-    turns->guests++;
+  Visitor *arrived = atomic_exchange(&arrivals, NULL);
+  for (const Visitor *visitor = arrived; visitor; visitor = visitor->next)
+    turns->visitors++;
   bool timing = compute_pause();
-  for (Guest *guest = arrived; guest; guest = guest->next) {
-    guest->turns = turns;
+  for (Visitor *visitor = arrived; visitor; visitor = visitor->next) {
+    visitor->turns = turns;
     turns->slice = SHORTEST_SLICE_SECONDS;
-    process_start_helper(&guest->helper, serve);
+    process_start_helper(&visitor->helper, serve);
   }
   return timing;
 }
@@ -146,7 +146,7 @@ static void rest(Turns *turns, ThreadActivity first)
   turns->slice = LESSER(2 * slice, longest);
   Actor *self = actor_current;
   turns->resting = self;
-  if (activity == THREAD_IDLE && turns->guests && !turns->first_is_inside)
+  if (activity == THREAD_IDLE && turns->visitors && !turns->first_is_inside)
     actor_block();
   else if (slice >= longest && (untimed || activity == THREAD_STALLED))
     actor_doze(slice);
@@ -164,7 +164,7 @@ static void give_turns(Actor *warden)
     while (!bell_has_rung)
       syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
     compute_count_threads(); /* waiting is no work of the first thread's */
-    admit_guests(end_turn());
+    admit_visitors(end_turn());
     if (turns->first_is_inside)
       rest(turns, THREAD_IDLE);
   }
@@ -184,8 +184,8 @@ static void call_warden(Turns *turns)
 bool turns_enter_first(void)
 {
   Turns *turns = end_turn();
-  bool timing = admit_guests(turns);
-  if (turns->guests)
+  bool timing = admit_visitors(turns);
+  if (turns->visitors)
     actor_yield();
   turns->first_is_inside = true;
   call_warden(turns);
@@ -216,7 +216,7 @@ static void hear_bell(int signal, siginfo_t *information, void *context)
   float_word_set(FLOAT_DEFAULT | FLOAT_INEXACT);
   Turns *turns = end_turn();
   ThreadActivity first = thread_activity_at(machine);
-  bool timing = admit_guests(turns);
+  bool timing = admit_visitors(turns);
   rest(turns, first);
   globals_activate(&process_current()->globals);
   begin_turn(turns, timing);
@@ -224,16 +224,16 @@ static void hear_bell(int signal, siginfo_t *information, void *context)
   errno = error;
 }
 
-/* ---- Guests ---- */
+/* ---- Visitors ---- */
 
 static void serve(Actor *helper)
 {
-  Guest *guest = CONTAINER_OF(helper, Guest, helper);
-  Turns *turns = guest->turns;
+  Visitor *visitor = CONTAINER_OF(helper, Visitor, helper);
+  Turns *turns = visitor->turns;
   globals_activate(&process_current()->globals);
-  guest->call_context = jump_fcontext(guest->call_context, guest).context;
-  thread_recall(guest->thread);
-  turns->guests--;
+  visitor->call_context = jump_fcontext(visitor->call_context, visitor).context;
+  thread_recall(visitor->thread);
+  turns->visitors--;
   turns->others = THREAD_BUSY;
   turns->slice = SHORTEST_SLICE_SECONDS;
   if (turns->resting)
@@ -244,36 +244,36 @@ static void serve(Actor *helper)
 
 static void wait_aside(Jump from)
 {
-  Guest *guest = from.data;
-  guest->call_context = from.context;
+  Visitor *visitor = from.data;
+  visitor->call_context = from.context;
   ring_in(1e-9);
-  guest->next = arrivals;
-  while (!atomic_compare_exchange_weak(&arrivals, &guest->next, guest)) {
+  visitor->next = arrivals;
+  while (!atomic_compare_exchange_weak(&arrivals, &visitor->next, visitor)) {
   }
   thread_stand_aside();
-  jump_fcontext(guest->call_context, NULL);
+  jump_fcontext(visitor->call_context, NULL);
 }
 
-void turns_enter_guest(void)
+void turns_enter_visitor(void)
 {
   Thread *thread = thread_prepare_to_stand_aside();
   need_bell();
-  Guest *guest = xmalloc(sizeof *guest);
-  guest->thread = thread;
-  guest->word = NULL;
-  void *aside = make_fcontext(guest->waiting_stack + WAITING_STACK_BYTES, WAITING_STACK_BYTES, wait_aside);
-  guest->helper_context = jump_fcontext(aside, guest).context;
+  Visitor *visitor = xmalloc(sizeof *visitor);
+  visitor->thread = thread;
+  visitor->word = NULL;
+  void *aside = make_fcontext(visitor->waiting_stack + WAITING_STACK_BYTES, WAITING_STACK_BYTES, wait_aside);
+  visitor->helper_context = jump_fcontext(aside, visitor).context;
 }
 
-void turns_leave_guest(void)
+void turns_leave_visitor(void)
 {
   compute_catch_up();
-  Guest *guest = CONTAINER_OF(actor_current, Guest, helper);
-  jump_fcontext(guest->helper_context, NULL);
-  free(guest);
+  Visitor *visitor = CONTAINER_OF(actor_current, Visitor, helper);
+  jump_fcontext(visitor->helper_context, NULL);
+  free(visitor);
 }
 
-void **turns_guest_word(void)
+void **turns_visitor_word(void)
 {
-  return actor_current->run == serve ? &CONTAINER_OF(actor_current, Guest, helper)->word : NULL;
+  return actor_current->run == serve ? &CONTAINER_OF(actor_current, Visitor, helper)->word : NULL;
 }

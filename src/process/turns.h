@@ -1,6 +1,6 @@
 /* Lets any thread of a process call the simulator, if Process.threads_may_call.
  *
- * The simulator stays on the first real thread. Another thread that calls it becomes a guest: it steps off its stack,
+ * The simulator stays on the first real thread. Another thread that calls it becomes a visitor: it steps off its stack,
  * and a helper actor runs the call on that stack. The threads that are in user code run in turns, between which all are
  * parked and simulated time passes. A turn ends when a thread calls. While one is inside, it also ends after a slice of
  * real time, and there is no next one if the others only wait. */
@@ -19,11 +19,11 @@ bool turns_enter_first(void);
 void turns_leave_first(bool timing);
 
 /* Another thread does. It returns from the first on the simulator's thread, and from the second on its own. */
-void turns_enter_guest(void);
-void turns_leave_guest(void);
+void turns_enter_visitor(void);
+void turns_leave_visitor(void);
 
-/* A word for the layers above that belongs to the current guest, and starts as NULL. NULL unless a guest runs. */
-void **turns_guest_word(void);
+/* A word for the layers above that belongs to the current visitor, and starts as NULL. NULL unless a visitor runs. */
+void **turns_visitor_word(void);
 
-/* Whether the current process has guests. */
-bool turns_have_guests(void);
+/* Whether the current process has visitors. */
+bool turns_have_visitors(void);

@@ -15,7 +15,7 @@ bool call_is_in_callback(const Process *process)
 
 Call **call_stack_slowly(Rank *rank)
 {
-  void **word = turns_guest_word();
+  void **word = turns_visitor_word();
   return word ? (Call **)word : &rank->call;
 }
 

@@ -121,7 +121,7 @@ static void check(const Coll *c, uint32_t sequence, const Algorithm *algorithm, 
   (void)sequence;
   (void)algorithm;
   const Comm *comm = c->comm;
-  bool on_helper = actor_current != &process_current()->actor && !turns_guest_word();
+  bool on_helper = actor_current != &process_current()->actor && !turns_visitor_word();
   if (comm->peers != comm->group || comm->group->size == 1 || on_helper || !call_current())
     return;
   if (!latest || latest->call != call_of(c) || latest->group != comm->group)
