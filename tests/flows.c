@@ -13,7 +13,7 @@ typedef struct {
   double end;
 } Planned;
 
-static double (*start)(const Transfer *transfer, double delay);
+static FlowStarter *start;
 
 static void note_end(void *argument) { ((Planned *)argument)->end = clock_now; }
 

@@ -2,8 +2,7 @@
 
 #include "base/memory.h"
 #include "base/settings.h"
-#include "kernel/actor.h"
-#include "kernel/solver.h"
+#include "kernel/effort.h"
 #include "platform/profile.h"
 
 #include <math.h>
@@ -14,11 +13,10 @@ typedef struct {
   double core_speed;
 } Cpu;
 
+/* On a platform with profiles. */
 typedef struct {
-  Share share;
-  Use use;
+  Effort effort;
   Event change; /* of its host's profile */
-  Actor *actor; /* NULL once it is done */
 } Execution;
 
 static const Platform *platform;
@@ -42,31 +40,29 @@ double cpu_require_on(HostId host)
 
 static void execution_done(Share *share)
 {
-  Execution *execution = CONTAINER_OF(share, Execution, share);
-  event_cancel(&execution->change);
-  actor_wake(execution->actor);
-  execution->actor = NULL;
+  event_cancel(&CONTAINER_OF(share, Execution, effort.share)->change);
+  effort_done(share);
 }
 
-/* As tracked flows do, an execution enters the solver afresh at each change. At a speed of 0 it stays out. */
+/* As varying flows do, an execution enters the solver afresh at each change. At a speed of 0 it stays out. */
 static void follow_profile(Event *event)
 {
-  Execution *execution = CONTAINER_OF(event, Execution, change);
-  Cpu *cpu = CONTAINER_OF(execution->use.resource, Cpu, resource);
+  Share *share = &CONTAINER_OF(event, Execution, change)->effort.share;
+  Cpu *cpu = CONTAINER_OF(share->uses->resource, Cpu, resource);
   HostId host = (HostId)(cpu - cpus);
-  if (execution->share.ceiling > 0)
-    share_stop(&execution->share);
-  if (execution->share.work <= execution->share.ceiling * settings.precision) {
-    execution_done(&execution->share);
+  if (share->ceiling > 0)
+    share_stop(share);
+  if (share->work <= share->ceiling * settings.precision) {
+    execution_done(share);
     return;
   }
   double until = cpu_require_on(host);
   double availability = platform_host_availability(platform, host, clock_now + settings.precision, &until);
   char name[HOST_NAME_BYTES];
-  execution->share.ceiling = cpu->core_speed * availability;
+  share->ceiling = cpu->core_speed * availability;
   if (availability > 0) {
-    cpu->resource.capacity = execution->share.ceiling * platform_host(platform, host).cores;
-    share_start(&execution->share);
+    cpu->resource.capacity = share->ceiling * platform_host(platform, host).cores;
+    share_start(share);
   } else if (until == INFINITY) {
     fatal("the speed of host '%s' stays at 0 from %.9g s on, and a rank computes on it",
           platform_host_name(platform, host, name), clock_now);
@@ -83,18 +79,13 @@ void cpu_execute(HostId host, double flops)
     cpu->core_speed = traits.speed;
     cpu->resource.capacity = traits.speed * traits.cores;
   }
-  Execution execution = {
-      .share = {.work = flops, .uses = &execution.use, .use_count = 1, .done = execution_done},
-      .use = {.resource = &cpu->resource, .weight = 1},
-      .change.fire = follow_profile,
-      .actor = actor_current,
-  };
-  if (platform_has_profiles(platform)) {
-    follow_profile(&execution.change);
-  } else {
-    execution.share.ceiling = cpu->core_speed;
-    share_start(&execution.share);
+  Use use = {.resource = &cpu->resource, .weight = 1};
+  if (!platform_has_profiles(platform)) {
+    effort_make(flops, cpu->core_speed, &use, 1);
+    return;
   }
-  while (execution.actor)
-    actor_block();
+  Execution execution = {{{.work = flops, .uses = &use, .use_count = 1, .done = execution_done}, actor_current},
+                         {.fire = follow_profile}};
+  follow_profile(&execution.change);
+  effort_await(&execution.effort);
 }

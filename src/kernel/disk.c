@@ -1,17 +1,11 @@
 #include "kernel/disk.h"
 
-#include "kernel/actor.h"
-#include "kernel/solver.h"
+#include "kernel/effort.h"
 
 /* All zeros until its first access. */
 typedef struct {
   Resource reading, writing, both;
 } Disk;
-
-typedef struct {
-  Share share;
-  Actor *actor; /* NULL once it is done */
-} Access;
 
 static const Platform *platform;
 static Disk *disks;
@@ -20,13 +14,6 @@ void disks_open(const Platform *opened)
 {
   platform = opened;
   disks = NULL;
-}
-
-static void access_done(Share *share)
-{
-  Access *access = CONTAINER_OF(share, Access, share);
-  actor_wake(access->actor);
-  access->actor = NULL;
 }
 
 void disk_access(HostId host, double bytes, bool writing)
@@ -42,12 +29,5 @@ void disk_access(HostId host, double bytes, bool writing)
   disk->both.capacity = GREATER(traits.read_bandwidth, traits.write_bandwidth);
   Use uses[] = {{.resource = writing ? &disk->writing : &disk->reading, .weight = 1},
                 {.resource = &disk->both, .weight = 1}};
-  Access access = {
-      .share =
-          {.ceiling = uses[0].resource->capacity, .work = bytes, .uses = uses, .use_count = 2, .done = access_done},
-      .actor = actor_current,
-  };
-  share_start(&access.share);
-  while (access.actor)
-    actor_block();
+  effort_make(bytes, uses[0].resource->capacity, uses, LENGTH(uses));
 }

@@ -5,5 +5,4 @@
 
 void flows_open(void);
 
-/* The flow leaves `delay` from now. Returns the time at which its latency is over. */
-double flow_start(const Transfer *transfer, double delay);
+FlowStarter flow_start;

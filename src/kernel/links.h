@@ -23,6 +23,7 @@ typedef struct {
   const Platform *platform;
   Link *links;
   Route route, reverse; /* of the flow being built */
+  FlowObserver *observer;
 } Network;
 
 extern Network network;
@@ -35,6 +36,9 @@ typedef struct {
   void (*arrived)(void *argument);
   void *argument;
 } Transfer;
+
+/* Sends a flow that leaves `delay` from now. Returns the time at which its latency is over. */
+typedef double FlowStarter(const Transfer *transfer, double delay);
 
 void route_spread(Route *route, uint32_t rail, uint32_t stripes);
 

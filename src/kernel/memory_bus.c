@@ -2,12 +2,7 @@
 
 #include "base/map.h"
 #include "base/settings.h"
-#include "kernel/actor.h"
-
-typedef struct {
-  Share share;
-  Actor *actor; /* NULL once it is done */
-} Work;
+#include "kernel/effort.h"
 
 Resource *memory_bus(HostId host)
 {
@@ -22,23 +17,11 @@ Resource *memory_bus(HostId host)
   return bus;
 }
 
-static void work_done(Share *share)
-{
-  Work *work = CONTAINER_OF(share, Work, share);
-  actor_wake(work->actor);
-  work->actor = NULL;
-}
-
 void memory_bus_work(HostId host, double bytes, double seconds)
 {
   Use use = {.resource = memory_bus(host), .weight = 1};
-  if (!use.resource || bytes == 0 || seconds == 0) {
+  if (!use.resource || bytes == 0 || seconds == 0)
     actor_sleep(seconds);
-    return;
-  }
-  Work work = {{.ceiling = bytes / seconds, .work = bytes, .uses = &use, .use_count = 1, .done = work_done},
-               actor_current};
-  share_start(&work.share);
-  while (work.actor)
-    actor_block();
+  else
+    effort_make(bytes, bytes / seconds, &use, 1);
 }

@@ -1,4 +1,5 @@
 #include "kernel/flow.h"
+#include "kernel/observed_flow.h"
 #include "kernel/varying_flow.h"
 #include "platform/profile.h"
 
@@ -8,20 +9,6 @@ typedef struct {
   uint32_t sent;   /* flows, which take the rails in turn */
   double ready_at; /* for the next, under a message rate */
 } Nic;
-
-/* The route of a host's latest observed flow, which its next ones may share. */
-typedef struct {
-  Route route;
-  HostId to;
-  uint32_t rail, stripes, references;
-  LinkId links[];
-} KeptRoute;
-
-typedef struct {
-  FlowReport report;
-  void (*arrived)(void *argument);
-  void *argument;
-} Observed;
 
 static const struct {
   const char *latency_factor, *bandwidth_factor, *weight_s, *tcp_gamma, *cross_traffic;
@@ -38,9 +25,7 @@ static const struct {
 
 Network network;
 static Nic *nics; /* NULL when no host has a NIC to speak of */
-static FlowObserver *observer;
-static KeptRoute **kept_routes; /* by sender */
-static double (*start_flow)(const Transfer *transfer, double delay);
+static FlowStarter *start_flow;
 
 static void preset(SettingId id, const char *value)
 {
@@ -59,11 +44,11 @@ void network_open(const Platform *opened)
   network.reverse.links.count = 0;
   nics = platform_has_nics(opened) ? memory_reserve(platform_host_count(opened) * sizeof *nics) : NULL;
   start_flow = platform_has_profiles(opened) ? varying_flow_start : flow_start;
-  kept_routes = NULL;
   flows_open();
+  observed_flows_open();
 }
 
-void network_observe(FlowObserver *chosen) { observer = chosen; }
+void network_observe(FlowObserver *observer) { network.observer = observer; }
 
 void route_spread(Route *route, uint32_t rail, uint32_t stripes)
 {
@@ -74,54 +59,6 @@ void route_spread(Route *route, uint32_t rail, uint32_t stripes)
       route->links.items[stripe * count + i] =
           platform_link_on_rail(network.platform, route->links.items[i], rail + stripe);
   route->links.count = count * stripes;
-}
-
-static void release_route(KeptRoute *kept)
-{
-  if (kept && --kept->references == 0)
-    pool_give(kept, sizeof *kept + kept->route.links.count * sizeof *kept->links);
-}
-
-static KeptRoute *keep_route(const Transfer *transfer)
-{
-  if (!kept_routes)
-    kept_routes = (KeptRoute **)memory_reserve(platform_host_count(network.platform) * sizeof(KeptRoute *));
-  KeptRoute *kept = kept_routes[transfer->from];
-  if (!kept || kept->to != transfer->to || kept->rail != transfer->rail || kept->stripes != transfer->stripes) {
-    release_route(kept);
-    find_route(transfer, transfer->from, transfer->to, &network.route);
-    size_t count = network.route.links.count;
-    kept = kept_routes[transfer->from] = pool_take(sizeof *kept + count * sizeof *kept->links);
-    *kept = (KeptRoute){
-        {{kept->links, count, count}, network.route.latency}, transfer->to, transfer->rail, transfer->stripes, 1};
-    for (size_t i = 0; i < count; i++)
-      kept->links[i] = network.route.links.items[i];
-  }
-  kept->references++;
-  return kept;
-}
-
-static void report_end(void *argument)
-{
-  Observed *flow = argument;
-  observer(&flow->report, true);
-  release_route(CONTAINER_OF(flow->report.route, KeptRoute, route));
-  flow->arrived(flow->argument);
-  pool_give(flow, sizeof *flow);
-}
-
-/* It schedules no event of its own, so an observer cannot change a prediction. */
-static void start_observed_flow(Transfer *transfer, double delay)
-{
-  Observed *flow = pool_take(sizeof *flow);
-  *flow = (Observed){
-      {transfer->from, transfer->to, transfer->bytes, clock_now, 0, &keep_route(transfer)->route, transfer->stripes},
-      transfer->arrived,
-      transfer->argument};
-  transfer->arrived = report_end;
-  transfer->argument = flow;
-  flow->report.started = start_flow(transfer, delay);
-  observer(&flow->report, false);
 }
 
 static Nic *nic_at(HostId host)
@@ -151,8 +88,8 @@ void network_transfer(HostId from, HostId to, double bytes, void (*arrived)(void
 {
   Transfer transfer = {from, to, bytes, 0, 1, arrived, argument};
   double delay = nics && from != to ? pass_nic(&transfer) : 0;
-  if (UNLIKELY(observer))
-    start_observed_flow(&transfer, delay);
+  if (UNLIKELY(network.observer))
+    observed_flow_start(&transfer, delay, start_flow);
   else
     start_flow(&transfer, delay);
 }

@@ -3,5 +3,4 @@
 
 #include "kernel/links.h"
 
-/* Like flow_start(). */
-double varying_flow_start(const Transfer *transfer, double delay);
+FlowStarter varying_flow_start;
