@@ -84,13 +84,12 @@ PathNode *path_extend(PathNode *path, uint32_t key, int rank, double seconds)
 {
   if (!(seconds > 0))
     return path;
-  PathEntry added = {key, rank, seconds, seconds};
   if (path && path->holds == 1 && !path->children) {
-    add_entry(&path->entries, &added);
+    add_entry(&path->entries, &(PathEntry){key, rank, seconds, seconds});
     return path;
   }
   PathNode *tip = pool_take(sizeof *tip);
-  *tip = (PathNode){.parent = path, .holds = 1, .first = added};
+  *tip = (PathNode){.parent = path, .holds = 1, .first = {key, rank, seconds, seconds}};
   if (path) {
     path->holds--;
     path->children++;

@@ -1,9 +1,16 @@
 /* Point-to-point messages: the program's, and the letters by which the library joins groups. */
 #include "smpi/diagnosis/arguments.h"
+#include "smpi/p2p/endpoint.h"
 #include "smpi/p2p/message.h"
 #include "trace/record/actions.h"
 
 static bool is_recorded(Envelope envelope) { return envelope_is_users(envelope) || envelope.context == LETTER_CONTEXT; }
+
+/* The subjects of letters go beyond the tags that a replay can use. */
+static int tag_of(Envelope envelope)
+{
+  return envelope.tag == MPI_ANY_TAG ? TRACED_ANY_TAG : (int)(envelope.tag & TAG_UPPER_BOUND);
+}
 
 static inline void put_message(const Rank *rank, int peer, int tag, int64_t bytes, uint32_t context)
 {
@@ -34,7 +41,7 @@ static void message_sent(const Message *message)
     recording_of(rank)->explained = recording_of(rank)->copies_to_itself = true;
     return;
   }
-  int to = message->receiver->process.id, tag = (int)envelope.tag;
+  int to = message->receiver->process.id, tag = tag_of(envelope);
   if (mode & (SEND_SYNCHRONOUS | SEND_BUFFERED)) {
     action_begin(rank, mode & SEND_NONBLOCKING ? "i" : "");
     action_append(mode & SEND_SYNCHRONOUS ? "ssend" : "bsend");
@@ -59,7 +66,7 @@ static void receive_posted(const Transfer *receive)
   int from = envelope.source < 0 ? TRACED_ANY_SOURCE
              : comm              ? group_member_at(comm->peers, envelope.source)
                                  : envelope.source;
-  int tag = envelope.tag < 0 ? TRACED_ANY_TAG : (int)envelope.tag;
+  int tag = tag_of(envelope);
   if (request_of(receive) || recording->done.count || recording->published) {
     action_begin(rank, "irecv");
     ticket_issue(rank, request_of(receive), from, rank->process.id, tag);
@@ -98,7 +105,7 @@ void messages_put_probe(const Rank *rank)
 {
   Envelope probed = recording_of(rank)->probed;
   action_begin(rank, "probe");
-  put_message(rank, probed.source, probed.tag < 0 ? TRACED_ANY_TAG : (int)probed.tag, 0, probed.context);
+  put_message(rank, probed.source, tag_of(probed), 0, probed.context);
 }
 
 static void partition_done(const PartitionUse *use)

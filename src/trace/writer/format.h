@@ -44,15 +44,16 @@ typedef struct {
   uint64_t ticks_per_unit; /* a power of ten */
   double time;             /* start with -1 */
   size_t length;
-  char text[40];
+  char text[32];
 } Clock;
 
 static inline char *put_clock(char *at, Clock *clock)
 {
-  if (clock->time == trace_now)
-    return put_bytes(at, clock->text, sizeof clock->text) - sizeof clock->text + clock->length;
-  clock->time = trace_now;
-  uint64_t ticks = (uint64_t)(int64_t)LESSER(trace_now * clock->ticks_per_second + 0.5, 0x1p62);
-  clock->length = (size_t)(put_decimal(clock->text, ticks, clock->ticks_per_unit) - clock->text);
-  return put_decimal(at, ticks, clock->ticks_per_unit);
+  if (clock->time != trace_now) {
+    clock->time = trace_now;
+    uint64_t ticks = (uint64_t)(int64_t)LESSER(trace_now * clock->ticks_per_second + 0.5, 0x1p62);
+    clock->length = (size_t)(put_decimal(clock->text, ticks, clock->ticks_per_unit) - clock->text);
+  }
+  memcpy(at, clock->text, sizeof clock->text);
+  return at + clock->length;
 }
