@@ -182,8 +182,11 @@ static void chatter(void)
 
 static volatile char *volatile hoard;
 
-#line 340
-static __attribute__((noinline)) void greed(void) { *(hoard = malloc((size_t)rank << 50 | 1)) = 1; }
+#line 338
+static __attribute__((noinline, no_sanitize("undefined"))) void greed(void)
+{
+  *(hoard = malloc((size_t)rank << 50 | 1)) = 1;
+}
 
 #line 350
 static void locks(void)
