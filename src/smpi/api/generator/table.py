@@ -96,10 +96,10 @@ def read_argument(word: str, kinds: dict[str, Kind]) -> Argument:
     return Argument(kind, (Parameter(match[2], kind, Direction(match[1] or ""), match[4], bool(match[5])),))
 
 
-def read_calls(row: list[str], kinds: dict[str, Kind]) -> Iterator[Call]:
+def read_calls(row: list[str], kinds: dict[str, Kind], common: dict[str, str] | None = None) -> Iterator[Call]:
     name, *words = row
     bar = words.index("|") if "|" in words else len(words)
-    options = read_keys(words[bar + 1 :])
+    options = (common or {}) | read_keys(words[bar + 1 :])
     arguments = tuple(read_argument(word, kinds) for word in words[:bar])
     forms = [Call(name, arguments, options, "mpi_" + options.get("as", name.lower()))]
     if "collective" in options:
@@ -122,13 +122,14 @@ def read_table(folder: Path) -> list[Chapter]:
     chapters = []
     for name, rows in files.items():
         chapter = Chapter(name)
+        common = read_keys([word for row in rows if row[0] == "every" for word in row[1:]])
         for row in rows:
             if row[0] == "include":
                 chapter.includes.append(row[1])
             elif row[0] == "declare":
                 chapter.declares.append(row[1])
-            elif row[0] != "kind":
-                chapter.calls.extend(read_calls(row, kinds))
+            elif row[0] not in ("kind", "every"):
+                chapter.calls.extend(read_calls(row, kinds, common))
         if chapter.calls:
             chapters.append(chapter)
     return chapters
