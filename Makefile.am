@@ -8,7 +8,7 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src -I$(srcdir)/tools -I$(srcdir)/include -Igenerated \
   $(patsubst -I%,-isystem %,$(XML_CFLAGS) $(LUA_CFLAGS) $(PCRE_CFLAGS) $(OPTIONAL_CFLAGS))
-AM_CFLAGS = -std=c17 -fPIC -fvisibility=hidden -fno-math-errno -fno-plt $(VECTOR_CFLAGS) \
+AM_CFLAGS = -std=c17 -fPIC -fvisibility=hidden -fno-math-errno -fno-plt $(SPEED_CFLAGS) \
   -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef $(WARNING_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 

@@ -31,14 +31,16 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS=-Werror])
 AC_SUBST([WARNING_CFLAGS])
 
-# GCC's -O2 leaves loops of unknown length scalar, and reductions are such loops.
-AC_MSG_CHECKING([whether $CC takes -fvect-cost-model])
+# GCC's -O2 leaves loops of unknown length scalar, and reductions are such loops. It also clears structures with
+# "rep stos", which is slow to start.
 saved_CFLAGS=$CFLAGS
-CFLAGS="$CFLAGS -Werror -fvect-cost-model=dynamic"
-AC_COMPILE_IFELSE([AC_LANG_PROGRAM()],
-  [VECTOR_CFLAGS=-fvect-cost-model=dynamic; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+for flag in -fvect-cost-model=dynamic -mstringop-strategy=libcall; do
+  AC_MSG_CHECKING([whether $CC takes $flag])
+  CFLAGS="$saved_CFLAGS -Werror $flag"
+  AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [SPEED_CFLAGS="$SPEED_CFLAGS $flag"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+done
 CFLAGS=$saved_CFLAGS
-AC_SUBST([VECTOR_CFLAGS])
+AC_SUBST([SPEED_CFLAGS])
 
 # Boost.Context's primitives have C names up to Boost 1.86, and C++ names from then on. The static library comes
 # first, because the shared one would load libstdc++ into every program.
