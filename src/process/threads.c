@@ -101,8 +101,9 @@ bool thread_can_pause_at(MachineState machine)
   return thread_spins || is_waiting(machine) || images_hold(machine.instruction);
 }
 
-/* A wait on a futex with no timeout is repeated, and blocks again if the word is still the same. */
-ThreadActivity thread_activity_at(MachineState machine)
+/* A wait on a futex with no timeout is repeated, and blocks again if the word is still the same. The word may be one of
+ * a sanitizer's own. */
+__attribute__((no_sanitize("address"))) ThreadActivity thread_activity_at(MachineState machine)
 {
   if (!is_waiting(machine))
     return THREAD_BUSY;
