@@ -64,6 +64,27 @@ static void partitioned_requests_match_in_order_of_creation(void)
   MPI_Request_free(&requests[1]);
 }
 
+static void empty_partitions_arrive_when_sent(void)
+{
+  MPI_Request request;
+  int flag = 0;
+  if (world_rank() == 0)
+    MPI_Psend_init(data, 4, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  else
+    MPI_Precv_init(data, 2, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  MPI_Start(&request);
+  if (world_rank() == 0)
+    MPI_Pready_range(1, 3, request);
+  while (world_rank() == 1 && !flag)
+    MPI_Parrived(request, 1, &flag);
+  EXPECT(world_rank() == 0 || (MPI_Parrived(request, 0, &flag) == MPI_SUCCESS && !flag));
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (world_rank() == 0)
+    MPI_Pready(0, request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+}
+
 static void nonblocking_exchange(void)
 {
   MPI_Request request;
@@ -157,6 +178,6 @@ static void empty_messages_need_no_datatype(void)
 }
 
 RUN_CASES(CASE(partitions_need_not_agree), CASE(partitioned_requests_match_in_order_of_creation),
-          CASE(nonblocking_exchange), CASE(generalized_request_runs_its_callbacks),
-          CASE(generalized_request_may_be_freed_first), CASE(failure_to_free_is_the_outcome_of_the_call_that_frees),
-          CASE(empty_messages_need_no_datatype))
+          CASE(empty_partitions_arrive_when_sent), CASE(nonblocking_exchange),
+          CASE(generalized_request_runs_its_callbacks), CASE(generalized_request_may_be_freed_first),
+          CASE(failure_to_free_is_the_outcome_of_the_call_that_frees), CASE(empty_messages_need_no_datatype))

@@ -224,8 +224,12 @@ static bool has_arrived(const Partitioned *receive, int partition)
   if (!receive->posted)
     return false;
   int64_t bytes = receive->buffer.bytes / receive->partitions, piece_bytes = receive->offer->terms.piece_bytes;
-  for (int64_t i = piece_bytes ? partition * bytes / piece_bytes : 0;
-       i < receive->offer->terms.pieces && i * piece_bytes < (partition + 1) * bytes; i++)
+  int64_t pieces = receive->offer->terms.pieces;
+  if (piece_bytes == 0) { /* empty pieces and partitions correspond in proportion */
+    bytes = pieces;
+    piece_bytes = receive->partitions;
+  }
+  for (int64_t i = partition * bytes / piece_bytes; i < pieces && i * piece_bytes < (partition + 1) * bytes; i++)
     if (receive->pieces[i].request.state == REQUEST_PENDING)
       return false;
   return true;
