@@ -1,14 +1,9 @@
 #include "process/pieces.h"
 
+#include "base/valgrind.h"
 #include "process/written.h"
 
 #include <unistd.h>
-
-#if __has_include(<valgrind/valgrind.h>)
-#include <valgrind/valgrind.h>
-#else
-#define RUNNING_ON_VALGRIND false
-#endif
 
 void __asan_init(void) __attribute__((weak));
 

@@ -106,7 +106,6 @@ static void choosing_an_algorithm(void)
   MPI_T_event_get_index("control_variable_written", &event);
   MPI_T_event_handle_alloc(event, NULL, MPI_INFO_NULL, &registration);
   MPI_T_event_register_callback(registration, MPI_T_CB_REQUIRE_THREAD_SAFE, MPI_INFO_NULL, &written, note_written);
-  EXPECT(MPI_T_cvar_write(control("smpi/gather"), &(int){9999}) == MPI_T_ERR_INVALID && written == -1);
   EXPECT(MPI_T_cvar_write(control("smpi/gather"), &choice) == MPI_SUCCESS && written == index);
   MPI_T_event_handle_free(registration, NULL, NULL);
 

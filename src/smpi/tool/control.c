@@ -98,15 +98,8 @@ int mpi_t_cvar_read(MPI_T_cvar_handle handle, void *buf)
   return MPI_SUCCESS;
 }
 
-/* A written value goes through the same checks as one on the command line. NULL for a choice that does not exist. */
 static char *as_text(const Setting *setting, const void *value)
 {
-  if (setting->form == FORM_CHOICE) {
-    for (int i = 0; setting->options[i]; i++)
-      if (i == *(const int *)value)
-        return xstrdup(setting->options[i]);
-    return NULL;
-  }
   switch (datatype_of(setting->form)) {
   case MPI_INT: return xformat("%d", *(const int *)value);
   case MPI_UNSIGNED: return xformat("%u", *(const unsigned *)value);
@@ -116,6 +109,21 @@ static char *as_text(const Setting *setting, const void *value)
   }
 }
 
+/* A value goes through the same checks as one on the command line. As in MPICH, a choice is checked when it is used:
+ * programs seldom look at what MPI_T returns, and would time another algorithm than they think. */
+static bool assign(const Setting *setting, const void *value, Settings *target)
+{
+  if (setting->form == FORM_CHOICE) {
+    memcpy((char *)target + setting->offset, value, sizeof(int));
+    return true;
+  }
+  char *text = as_text(setting, value), *problem = setting_parse(setting, text, target);
+  bool valid = !problem;
+  free(text);
+  free(problem);
+  return valid;
+}
+
 int mpi_t_cvar_write(MPI_T_cvar_handle handle, const void *buf)
 {
   const Setting *setting = (const Setting *)handle;
@@ -123,11 +131,7 @@ int mpi_t_cvar_write(MPI_T_cvar_handle handle, const void *buf)
   TRY(tool_check(buf, MPI_T_ERR_INVALID));
   TRY(tool_check(setting->traits & SETTING_PER_RANK, MPI_T_ERR_CVAR_SET_NEVER));
   Settings changed = *rank->settings;
-  char *text = as_text(setting, buf), *problem = text ? setting_parse(setting, text, &changed) : NULL;
-  bool valid = text && !problem;
-  free(text);
-  free(problem);
-  TRY(tool_check(valid, MPI_T_ERR_INVALID));
+  TRY(tool_check(assign(setting, buf, &changed), MPI_T_ERR_INVALID));
   if (rank->settings == &settings)
     rank->settings = xmalloc(sizeof settings);
   *rank->settings = changed;

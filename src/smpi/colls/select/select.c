@@ -30,7 +30,15 @@ static const void *setting_of_rank(SettingId id)
   return (const char *)rank_current()->settings + setting_table[id].offset;
 }
 
-static size_t option(SettingId id) { return (size_t) * (const int *)setting_of_rank(id); }
+static size_t option(SettingId id)
+{
+  int chosen = *(const int *)setting_of_rank(id);
+  for (int i = 0; UNLIKELY(rank_current()->settings != &settings) && (chosen < 0 || i <= chosen); i++)
+    if (!setting_table[id].options[i])
+      fatal("rank %d has set %s to %d through MPI_T, but its choices go from 0 to %d", rank_current()->process.id,
+            setting_table[id].name, chosen, i - 1);
+  return (size_t)chosen;
+}
 
 /* In SimGrid, "default" is the name of its own selector. */
 static Selector *selector_of_rank(void)
