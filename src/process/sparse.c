@@ -10,16 +10,21 @@ enum { PROBE_BYTES = 128 };
 
 typedef uint64_t Words __attribute__((vector_size(32), aligned(1), may_alias));
 
-static inline bool is_zero_words(Words words) { return !(words[0] | words[1] | words[2] | words[3]); }
+/* By address, since the way to pass a vector depends on the instruction set. */
+static inline bool is_zero_words(const Words *words)
+{
+  return !((*words)[0] | (*words)[1] | (*words)[2] | (*words)[3]);
+}
 
 static inline bool probe_is_zero(const char *start)
 {
   const Words *words = (const Words *)start;
-  return is_zero_words(words[0] | words[1] | words[2] | words[3]);
+  Words all = words[0] | words[1] | words[2] | words[3];
+  return is_zero_words(&all);
 }
 
 /* What is not zero usually shows at once, and what is lies in the cache. */
-VECTORIZED bool sparse_is_zero(const char *start, size_t bytes)
+VECTORIZED static bool is_zero(const char *start, size_t bytes)
 {
   static const char zeros[PROBE_BYTES];
   if (bytes < PROBE_BYTES)
@@ -32,8 +37,12 @@ VECTORIZED bool sparse_is_zero(const char *start, size_t bytes)
     seen[0] |= words[0] | words[1];
     seen[1] |= words[2] | words[3];
   }
-  return is_zero_words(seen[0] | seen[1]) && probe_is_zero(start + bytes - PROBE_BYTES);
+  seen[0] |= seen[1];
+  return is_zero_words(seen) && probe_is_zero(start + bytes - PROBE_BYTES);
 }
+
+/* Clang gives a function with clones no symbol that other files could call. */
+bool sparse_is_zero(const char *start, size_t bytes) { return is_zero(start, bytes); }
 
 /* Valgrind would object to a look at padding, and must see each byte copied. */
 bool sparse_has_gaps(const char *start, size_t bytes)
