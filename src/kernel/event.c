@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { RECENT_BITS = 8, OWNER_BYTES = 320 /* from a flow's event to its last link, as a rule */ };
+enum { RECENT_BITS = 8 };
+enum { OWNER_BEFORE = 64, OWNER_BYTES = 512 }; /* where a flow lies around its event, as a rule */
 
 double clock_now;
 
@@ -85,7 +86,8 @@ bool events_fire_next(void)
   clock_now = GREATER(clock_now, rings.entries[0].key);
   do {
     Event *event = CONTAINER_OF(rings.entries[0].slot, Event, slot);
-    prefetch(event->next->next, OWNER_BYTES);
+    if (event->next != event)
+      prefetch((const char *)event->next->next - OWNER_BEFORE, OWNER_BYTES);
     unschedule(event);
     event->fire(event);
   } while (rings.count && clock_has_reached(rings.entries[0].key));

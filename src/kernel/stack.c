@@ -15,6 +15,7 @@ enum {
   GUARD_BYTES = 16 << 10,
   /* Where the kernel has no guard markers, each guard splits the mapping. This many leave the program its share. */
   MOST_PROTECTED_GUARDS = 20000,
+  MOST_PREPARED = 1 << 16, /* bounds the waste where actors end before the next start, and so share a stack */
 };
 
 static void install_guard(char *guard)
@@ -43,6 +44,24 @@ static void reserve_batch(StackPool *pool)
   pool->unused_count = pool->batch;
 }
 
+void stacks_reserve(StackPool *pool)
+{
+  reserve_batch(pool);
+  pool->preparable = pool->unused;
+  pool->prepared = pool->prepared_end = pool->unused + LESSER(pool->batch, MOST_PREPARED) * slot_bytes(pool);
+}
+
+void *stacks_prepare(void *stack_pool)
+{
+  StackPool *pool = stack_pool;
+  size_t bytes = slot_bytes(pool), page = (size_t)getpagesize();
+  for (char *end = pool->prepared; end > pool->preparable; pool->prepared = end -= bytes)
+    if (madvise(end - bytes, GUARD_BYTES, MADV_GUARD_INSTALL) != 0 ||
+        madvise(end - page, page, MADV_POPULATE_WRITE) != 0)
+      break;
+  return NULL;
+}
+
 Stack stack_take(StackPool *pool)
 {
   char *slot = pool->returned;
@@ -54,7 +73,10 @@ Stack stack_take(StackPool *pool)
     slot = pool->unused;
     pool->unused += slot_bytes(pool);
     pool->unused_count--;
-    install_guard(slot);
+    if (slot < pool->prepared || slot >= pool->prepared_end)
+      install_guard(slot);
+    if (slot == pool->preparable && slot < pool->prepared_end)
+      pool->preparable = pool->unused;
     (void)VALGRIND_STACK_REGISTER(slot + GUARD_BYTES, slot + slot_bytes(pool));
   }
   return (Stack){slot + GUARD_BYTES, slot_bytes(pool) - GUARD_BYTES};

@@ -16,7 +16,15 @@ typedef struct {
   char *unused;
   size_t unused_count;
   char *returned;
+  /* stacks_prepare() works down from `prepared_end`. It has got to `prepared`, and stops at `preparable`. */
+  _Atomic(char *) preparable, prepared;
+  char *prepared_end;
 } StackPool;
+
+/* The first maps a batch of stacks. The second may then run on another thread, and takes the system calls and page
+ * faults that their first use needs. */
+void stacks_reserve(StackPool *pool);
+void *stacks_prepare(void *pool);
 
 Stack stack_take(StackPool *pool);
 /* The stack may still be running: nothing of it is touched but its topmost word, which actors leave free. */

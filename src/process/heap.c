@@ -4,17 +4,15 @@
  *
  * Benchmarks and skeletons allocate buffers that they never fill. So until the program is seen to fill its own, the
  * spans ahead of the allocator are made thin: small pages, all mapped to the kernel's page of zeros. From then on, a
- * second thread faults huge pages in ahead of the allocator. */
+ * spare core faults huge pages in ahead of the allocator. */
 #include "process/heap.h"
 
 #include "base/memory.h"
 #include "process/real.h"
+#include "process/spare_core.h"
 
 #include <errno.h>
 #include <malloc.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -34,11 +32,6 @@ static bool thin[MOST_SPANS];
 static size_t spans_prepared;
 static const char *frontier; /* the end of the highest large block */
 static bool program_fills;
-
-static struct {
-  size_t from, to;
-  atomic_bool busy;
-} ahead;
 
 /* The number of spans that start below the address. */
 static size_t spans_below(const char *address)
@@ -86,7 +79,7 @@ static bool has_filled_its_blocks(void)
   if (latest && frontier - latest < SPAN / 2)
     return false;
   struct rusage usage;
-  REAL(getrusage)(RUSAGE_SELF, &usage);
+  REAL(getrusage)(RUSAGE_THREAD, &usage);
   latest = frontier;
   if (!first) {
     first = frontier;
@@ -95,31 +88,11 @@ static bool has_filled_its_blocks(void)
   return (usage.ru_minflt - faults_before) * getpagesize() * FILLED_ONE_IN > frontier - first;
 }
 
-/* It works towards the allocator, so that the two do not fault on the same page. */
-static void *fault_ahead(void *unused)
+static void fault_in_ahead(size_t from)
 {
-  for (size_t span = ahead.to; span-- > ahead.from;)
-    madvise(first_span + span * SPAN, (size_t)getpagesize(), MADV_POPULATE_WRITE);
-  ahead.busy = false;
-  return unused;
-}
-
-static void start_faulting_ahead(size_t from)
-{
-  size_t to = LESSER(from + LESSER(from / 2, MOST_SPANS_AHEAD), span_count);
-  if (to < from + LEAST_SPANS_AHEAD || atomic_exchange(&ahead.busy, true))
-    return;
-  ahead.from = from;
-  ahead.to = spans_prepared = to;
-  pthread_attr_t attributes;
-  sigset_t signals;
-  pthread_t thread;
-  sigfillset(&signals);
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setsigmask_np(&attributes, &signals);
-  REAL(pthread_create)(&thread, &attributes, fault_ahead, NULL);
-  pthread_attr_destroy(&attributes);
+  size_t count = GREATER(LESSER(from / 2, MOST_SPANS_AHEAD), LEAST_SPANS_AHEAD), to = LESSER(from + count, span_count);
+  if (spare_core_fault_in(first_span + from * SPAN, (to - from) * SPAN))
+    spans_prepared = to;
 }
 
 bool heap_expect_block(size_t bytes)
@@ -130,7 +103,7 @@ bool heap_expect_block(size_t bytes)
   size_t used = spans_below(frontier), needed = spans_below(frontier + bytes + SPAN);
   program_fills = program_fills || has_filled_its_blocks();
   if (program_fills && used >= spans_prepared)
-    start_faulting_ahead(used);
+    fault_in_ahead(used);
   for (size_t span = GREATER(spans_prepared, used); !program_fills && span < needed; spans_prepared = ++span)
     make_thin(span);
   errno = error;

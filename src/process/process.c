@@ -15,6 +15,7 @@
 #include "process/images.h"
 #include "process/preemption.h"
 #include "process/real.h"
+#include "process/spare_core.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -23,7 +24,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { HELPER_STACK_BYTES = 256 << 10, HELPER_STACK_BATCH = 256, LEAST_STACK_BATCH = 16 };
+enum { HELPER_STACK_BYTES = 256 << 10, HELPER_STACK_BATCH = 256, LEAST_STACK_BATCH = 16, LEAST_STACKS_PREPARED = 2048 };
 
 static const Platform *platform;
 static Program program;
@@ -101,6 +102,10 @@ void processes_open(const Platform *opened, Program opened_program, int process_
   preemption_start();
   console_start();
   heap_prepare_for_many_processes();
+  if (process_count >= LEAST_STACKS_PREPARED) {
+    stacks_reserve(&process_stacks);
+    spare_core_run(stacks_prepare, &process_stacks);
+  }
   crashes_report();
   network_open(platform);
   cpus_open(platform);

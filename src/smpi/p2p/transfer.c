@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { ENVELOPE_BYTES = 16, PREFETCHED_BYTES = 1024 };
+enum { ENVELOPE_BYTES = 16, PREFETCHED_BYTES = 2048 };
 
 static int collect_request(Request *request) { return transfer_collect((Transfer *)request); }
 
@@ -268,7 +268,7 @@ int transfer_collect(Transfer *transfer)
 
 static inline void prefetch_payload(Buffer buffer)
 {
-  prefetch(buffer_start(buffer), (size_t)LESSER(buffer.bytes, PREFETCHED_BYTES));
+  prefetch(buffer_start(buffer), buffer.bytes <= PREFETCHED_BYTES ? (size_t)buffer.bytes : 1);
 }
 
 int transfer_exchange(Transfer *send, Rank *receiver, Envelope sent, Transfer *receive, Envelope received)
