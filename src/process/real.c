@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define LONGEST_SLEEP_SECONDS 1e9
+
 AnyFunction *real_function(const char *name, AnyFunction **cache)
 {
   *cache = (AnyFunction *)(uintptr_t)dlsym(RTLD_NEXT, name);
@@ -23,12 +25,14 @@ double real_seconds(clockid_t clock)
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/* To a deadline, since what is left of an interrupted sleep includes the timer's slack, and may never run out. */
 void real_sleep(double seconds)
 {
   if (!(seconds > 0))
     return;
-  struct timespec left = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
-  while (REAL(clock_nanosleep)(CLOCK_MONOTONIC, 0, &left, &left) == EINTR) {
+  double end = real_seconds(CLOCK_MONOTONIC) + LESSER(seconds, LONGEST_SLEEP_SECONDS);
+  struct timespec deadline = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
+  while (REAL(clock_nanosleep)(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR) {
   }
 }
 
