@@ -99,7 +99,7 @@ void builder_add_spokes(Builder *builder, PointId point, LinkId up, LinkId down)
   char name[NODE_NAME_BYTES];
   require_star(builder);
   require_member(builder, point);
-  if (way_between(platform, &platform->way_by_pair, point, HUB))
+  if (way_number(&platform->way_by_pair, point, HUB))
     fatal_at(builder->place, "'%s' already has its links", point_name(platform, point, name));
   VECTOR_PUSH(platform->way_links, up);
   add_way(builder, &platform->way_by_pair, (Way){point, HUB, point, .to_gateway = HUB}, 1);

@@ -249,9 +249,15 @@ static inline ZoneId zone_of(const Platform *platform, PointId point)
 static inline uint64_t way_key(PointId a, PointId b) { return pair_key(LESSER(a, b), GREATER(a, b)); }
 static inline int way_shift(PointId from, PointId to) { return from > to ? 32 : 0; }
 
+/* It counts from 1, and is 0 when `by_pair` has none. */
+static inline uint32_t way_number(const Map *by_pair, PointId from, PointId to)
+{
+  return (uint32_t)(map_get(by_pair, way_key(from, to)) >> way_shift(from, to));
+}
+
 /* NULL when `by_pair` has none. */
 static inline const Way *way_between(const Platform *platform, const Map *by_pair, PointId from, PointId to)
 {
-  uint32_t found = (uint32_t)(map_get(by_pair, way_key(from, to)) >> way_shift(from, to));
+  uint32_t found = way_number(by_pair, from, to);
   return found ? &platform->ways.items[found - 1] : NULL;
 }
