@@ -19,6 +19,7 @@ Link = tuple[str, str, str]  # its name, its sharing policy and its XML
 Zone = tuple[str, str, list[str]]  # its name, its XML, and the points in it that can serve as gateways
 
 TOLERANCE = 1e-3
+INSTANT = 1e-9  # the model lets events this close happen together
 # Where a fat pipe is what bounds a flow, SimGrid may slow the other flows on it. So here something else always does.
 WIDE = "3GBps"
 NARROW = ("SHARED", "SHARED", "SPLITDUPLEX")
@@ -245,7 +246,7 @@ def compare(platform: Path, generator: random.Random, simgrid: Path, work: Path)
     if ours.returncode:
         sys.exit(ours.stderr)
     got, expected = arrivals(ours), arrivals(theirs)
-    return max(abs(got[step] / expected[step] - 1) for step in steps)
+    return max(max(abs(got[step] - expected[step]) - INSTANT, 0) / expected[step] for step in steps)
 
 
 def main() -> int:
