@@ -5,6 +5,8 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 }; /* also the span of a page table */
 
+static inline size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
+
 #define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
 void *xmalloc(size_t bytes) ALLOCATES;

@@ -42,8 +42,6 @@ static int backing_file(void)
   return descriptor;
 }
 
-static size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
-
 /* Returns the number of pieces that it took. */
 static size_t fold(char *start, size_t bytes, size_t most_pieces)
 {

@@ -1,14 +1,8 @@
 #include "smpi/datatype/external.h"
 
-#include <float.h>
+#include "base/quad.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the conversions reverse the bytes");
-
-#if LDBL_MANT_DIG == 113
-typedef long double Quad;
-#else
-__extension__ typedef __float128 Quad;
-#endif
 
 typedef struct {
   char *native, *external;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* As in the send queue of a network card. It also bounds the solver's work, which grows with the flows on a route. */
+/* As in the send queue of a network card. */
 enum { MOST_IN_FLIGHT = 256 };
 
 Channel *channel_open(Win *origin, int target)

@@ -106,8 +106,6 @@ int mpi_win_create_dynamic(Info *info, Comm *comm, MPI_Win *win)
   return MPI_SUCCESS;
 }
 
-static size_t round_up(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
-
 /* The memory is zeroed, like the fresh pages that real libraries hand out. */
 static int allocate(size_t bytes, size_t alignment, void **allocation, char **base)
 {
