@@ -83,12 +83,14 @@ static _Noreturn void refuse(const Parse *parse, const char *text)
   fatal_at(place_of(parse), "not valid XML: %s", XML_ErrorString(error));
 }
 
+static const char *declaration_end(const char *text) { return text_after(text, "<?xml") ? strstr(text, "?>") : NULL; }
+
 /* Editors that save a file in another encoding leave its declaration as it was. So that is believed only where the
  * text is not UTF-8. */
 static char *recode_as_declared(char *text, const char *path)
 {
   char encoding[32];
-  const char *start = text + strspn(text, " \t\n"), *end = text_after(start, "<?xml") ? strstr(start, "?>") : NULL;
+  const char *start = text + strspn(text, " \t\n"), *end = declaration_end(start);
   const char *given = end ? memmem(start, (size_t)(end - start), "encoding", strlen("encoding")) : NULL;
   if (!given || sscanf(given, "encoding = %*1[\"']%31[^\"'/]", encoding) != 1 || strcasestr(encoding, "utf") ||
       text_is_utf8(text))
@@ -105,7 +107,7 @@ static char *recode_as_declared(char *text, const char *path)
 static const char *replace_declaration(Parse *parse, const char *text)
 {
   static const char standalone[] = "<?xml version='1.0' standalone='yes'?>";
-  const char *start = text + strspn(text, " \t\n"), *end = text_after(start, "<?xml") ? strstr(start, "?>") : NULL;
+  const char *start = text + strspn(text, " \t\n"), *end = declaration_end(start);
   if (!*start)
     fatal_at((Place){.file = parse->cursor.tree->path}, "the file is empty");
   for (const char *rest = end ? end + 2 : start; text < rest; text++)

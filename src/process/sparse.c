@@ -47,12 +47,12 @@ bool sparse_is_zero(const char *start, size_t bytes) { return is_zero(start, byt
 /* Valgrind would object to a look at padding, and must see each byte copied. */
 bool sparse_has_gaps(const char *start, size_t bytes)
 {
-  if (bytes < SPARSE_LEAST_BYTES)
+  if (bytes < SPARSE_LEAST_BYTES || RUNNING_ON_VALGRIND)
     return false;
   if (bytes < 2 * SPARSE_PIECE_BYTES)
-    return !RUNNING_ON_VALGRIND && probe_is_zero(start);
-  return !RUNNING_ON_VALGRIND && (probe_is_zero(start + PROBE_BYTES) || probe_is_zero(start + bytes / 2) ||
-                                  probe_is_zero(start + bytes - PROBE_BYTES));
+    return probe_is_zero(start);
+  return probe_is_zero(start + PROBE_BYTES) || probe_is_zero(start + bytes / 2) ||
+         probe_is_zero(start + bytes - PROBE_BYTES);
 }
 
 static size_t to_end_of_page(const char *start, size_t bytes)

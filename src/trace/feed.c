@@ -1,6 +1,7 @@
 #include "trace/feed.h"
 
 #include "base/diag.h"
+#include "base/memory.h"
 #include "base/settings.h"
 #include "process/companion.h"
 #include "process/process.h"
@@ -69,7 +70,7 @@ void feed_put_named(EventKind kind, uint32_t number, const char *text)
 {
   for (size_t left = strlen(text), piece; left; left -= piece, text += piece) {
     piece = LESSER(left, MOST_TEXT_BYTES);
-    memcpy(feed_put_with(EVENT_TEXT, (uint32_t)piece, 0, (piece + 7) / 8 * 8), text, piece);
+    memcpy(feed_put_with(EVENT_TEXT, (uint32_t)piece, 0, round_up(piece, 8)), text, piece);
   }
   feed_put(kind, number, 0);
 }

@@ -1,5 +1,6 @@
 /* The companion that writes a trace, in the format that the file's extension names. events.h says what it is sent. */
 #include "base/diag.h"
+#include "base/memory.h"
 #include "base/vector.h"
 #include "trace/writer/format.h"
 
@@ -114,7 +115,7 @@ static inline size_t play(const TraceEvent *event)
     VECTOR_RESERVE(text, text.count + number);
     memcpy(text.items + text.count, event + 1, number);
     text.count += number;
-    return ((size_t)number + 7) / 8 * 8;
+    return round_up((size_t)number, 8);
   case EVENT_OPEN: format->open(path, take_text()); break;
   case EVENT_NEW_RANK:
     format->add_rank((int)tracks.count, number, take_text());
